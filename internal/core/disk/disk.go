@@ -1,0 +1,64 @@
+// Package disk is the file system that the engine sees, and a model of one in memory.
+//
+// Paths are slash-separated and relative to the data directory, which is ".".
+// A missing file gives fs.ErrNotExist. Nothing survives a power cut until it is
+// synced: a file's bytes by File.Sync, its name by FS.SyncDir on its directory.
+package disk
+
+import (
+	"errors"
+	"io"
+)
+
+var (
+	// ErrFull is wrapped by a write that found no space.
+	ErrFull = errors.New("no space left on the disk")
+	// ErrLocked is wrapped by Lock when another process holds the directory.
+	ErrLocked = errors.New("the data directory is in use by another process")
+)
+
+// FS is one data directory. Jobs use it while the event loop does.
+type FS interface {
+	// Create makes an empty file, replacing any of that name.
+	Create(name string) (File, error)
+	// Open opens an existing file for reading and appending.
+	Open(name string) (File, error)
+	// List returns a directory's entries in name order.
+	List(dir string) ([]Entry, error)
+	// Mkdir makes a directory unless it exists.
+	Mkdir(dir string) error
+	Rename(from, to string) error
+	// Remove deletes a file, or a directory with all it holds. A missing name is no error.
+	Remove(name string) error
+	SyncDir(dir string) error
+	// Lock claims the data directory until it is released or the process ends.
+	Lock() (io.Closer, error)
+}
+
+// Entry is one name in a directory.
+type Entry struct {
+	Name  string
+	IsDir bool
+	Size  int64
+}
+
+// File is an append-only file. Reads and Sync may overlap an Append.
+type File interface {
+	io.ReaderAt
+	// Bytes returns exactly n bytes from pos. They may be shared: do not change them.
+	Bytes(pos int64, n int) ([]byte, error)
+	// Append may keep p, so the caller must not change it afterwards.
+	// After an error part of p may have been written.
+	Append(p []byte) error
+	Truncate(size int64) error
+	Size() int64
+	Sync() error
+	Close() error
+}
+
+// Span is a range of a file, which a host can send without copying it.
+type Span struct {
+	File File
+	Pos  int64
+	Len  int
+}
