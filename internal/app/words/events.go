@@ -1,0 +1,89 @@
+package words
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/proto"
+)
+
+// Tone is how much an event should worry the reader.
+type Tone string
+
+// The tones.
+const (
+	Plain   Tone = "plain"
+	Risk    Tone = "risk"
+	Failure Tone = "failure"
+)
+
+// wording is one way to say an event. In its texts {Field} stands for a field of the event,
+// {Source} for the process that emitted it, and {From..To} for the offsets from one field up
+// to, but not including, another. A field whose name ends in Ms is said as a duration.
+type wording struct {
+	when   func(event.Event) bool // nil: always
+	tone   Tone
+	en, zh string
+}
+
+func when[E event.Event](test func(E) bool) func(event.Event) bool {
+	return func(e event.Event) bool { return test(e.(E)) }
+}
+
+var placeholder = regexp.MustCompile(`\{(\w+)(?:\.\.(\w+))?\}`)
+
+// wordings lists the ways to say a kind of event. The first that applies is used.
+func wordings(kind string) []wording {
+	return slices.Concat(controllerEvents[kind], brokerEvents[kind], labEvents[kind])
+}
+
+// Event says what was decided and why.
+func (l Language) Event(entry event.Entry) (string, Tone) {
+	for _, w := range wordings(entry.Event.Kind()) {
+		if w.when == nil || w.when(entry.Event) {
+			return l.fill(l.pick(Phrase{w.en, w.zh}), entry), w.tone
+		}
+	}
+	panic("words: no wording for the event " + entry.Event.Kind())
+}
+
+func (l Language) fill(text string, entry event.Entry) string {
+	fields := reflect.ValueOf(entry.Event)
+	return placeholder.ReplaceAllStringFunc(text, func(match string) string {
+		name, until, isRange := strings.Cut(match[1:len(match)-1], "..")
+		switch {
+		case isRange:
+			return l.offsets(fields.FieldByName(name).Int(), fields.FieldByName(until).Int()-1)
+		case name == "Source":
+			return entry.Source
+		case strings.HasSuffix(name, "Ms"):
+			return l.Duration(fields.FieldByName(name).Int())
+		}
+		return l.value(fields.FieldByName(name).Interface())
+	})
+}
+
+func (l Language) offsets(first, last int64) string {
+	if first == last {
+		return l.Say(Phrase{"offset %d", "偏移量 %d"}, first)
+	}
+	return l.Say(Phrase{"offsets %d to %d", "偏移量 %d 至 %d"}, first, last)
+}
+
+func (l Language) value(v any) string {
+	switch v := v.(type) {
+	case []proto.NodeID:
+		return Set(v)
+	case event.Cause:
+		return l.pick(causes[v])
+	case event.Election:
+		return l.pick(elections[v])
+	case proto.Resource:
+		return l.resource(v)
+	}
+	return fmt.Sprint(v)
+}

@@ -1,0 +1,95 @@
+package words
+
+import (
+	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/proto"
+)
+
+var causes = map[event.Cause]Phrase{
+	event.SessionExpired:     {"a broker's session expired", "有 broker 的会话超时"},
+	event.ControlledShutdown: {"a broker is shutting down cleanly", "有 broker 正常停机"},
+	event.UncleanRestart:     {"a broker restarted without a clean shutdown", "有 broker 异常退出后重启"},
+	event.BrokerReturned:     {"a broker came back", "有 broker 恢复服务"},
+	event.LeaderProposed:     {"the leader asked for it", "leader 提出了请求"},
+	event.Requested:          {"an operator asked for it", "运维人员提出了请求"},
+	event.PeriodicCheck:      {"the controller's periodic check ran", "控制器执行了定期检查"},
+	event.SettingChanged:     {"a setting changed", "配置发生了变化"},
+}
+
+var elections = map[event.Election]Phrase{
+	event.FromISR:         {"it is the first live replica in the ISR", "它是 ISR 中第一个存活的副本"},
+	event.Preferred:       {"it is the preferred replica", "它是首选副本"},
+	event.FromELR:         {"the ISR is empty and it is an eligible leader replica", "ISR 已空，而它在可当选副本（ELR）之列"},
+	event.LongestLog:      {"it has the longest of the remaining logs", "剩余副本中它的日志最长"},
+	event.LastKnownLeader: {"it was the last known leader", "它是最后一任已知的 leader"},
+	event.AnyReplica:      {"it is alive, and unclean election is allowed", "它还活着，且允许不完全（unclean）选举"},
+}
+
+func (l Language) resource(r proto.Resource) string {
+	switch {
+	case r.Type == proto.TopicResource:
+		return l.Say(Phrase{"topic %s", "主题 %s"}, r.Name)
+	case r.Name == "":
+		return l.Say(Phrase{"the cluster", "集群"})
+	}
+	return "broker " + r.Name
+}
+
+var controllerEvents = map[string][]wording{
+	"controller_elected": {{nil, Plain,
+		"Controller {Controller} is the active controller in term {Term}.",
+		"控制器 {Controller} 在任期 {Term} 成为主控制器。"}},
+	"broker_registered": {
+		{when(func(e event.BrokerRegistered) bool { return e.Unclean }), Risk,
+			"Broker {Broker} registered without proof of a clean shutdown, so it may have lost data.",
+			"Broker {Broker} 已注册，但无法证明上次是正常停机，可能丢过数据。"},
+		{nil, Plain,
+			"Broker {Broker} registered with the controller.",
+			"Broker {Broker} 已向控制器注册。"}},
+	"broker_fenced": {
+		{when(func(e event.BrokerFenced) bool { return e.Cause == event.SessionExpired }), Risk,
+			"The controller fenced broker {Broker}: no heartbeat for {SessionTimeoutMs} (broker.session.timeout.ms).",
+			"控制器将 broker {Broker} 标记为不可用（fenced）：已有 {SessionTimeoutMs}没有收到心跳（broker.session.timeout.ms）。"},
+		{nil, Plain,
+			"The controller fenced broker {Broker}, because {Cause}.",
+			"控制器将 broker {Broker} 标记为不可用（fenced），原因：{Cause}。"}},
+	"broker_unfenced": {{nil, Plain,
+		"Broker {Broker} is in service: it may lead and join an ISR.",
+		"Broker {Broker} 已投入服务，可以担任 leader，也可以加入 ISR。"}},
+	"leader_elected": {
+		{when(func(e event.LeaderElected) bool { return e.Rule.Unclean() }), Failure,
+			"Broker {Leader} leads {Partition} in epoch {Epoch}: {Rule}. This unclean election can lose confirmed records.",
+			"Broker {Leader} 成为 {Partition} 的 leader（epoch {Epoch}）：{Rule}。这是不完全选举，已确认的消息可能丢失。"},
+		{nil, Plain,
+			"Broker {Leader} leads {Partition} in epoch {Epoch}: {Rule}.",
+			"Broker {Leader} 成为 {Partition} 的 leader（epoch {Epoch}）：{Rule}。"}},
+	"leader_lost": {{nil, Failure,
+		"{Partition} has no leader, because {Cause} and no live replica may lead (ISR {ISR}, ELR {ELR}).",
+		"{Partition} 没有 leader：{Cause}，存活的副本都没有资格接任（ISR {ISR}，ELR {ELR}）。"}},
+	"isr_changed": {
+		{when(func(e event.ISRChanged) bool { return len(e.To) < e.MinISR }), Risk,
+			"The ISR of {Partition} went from {From} to {To}, because {Cause}. That is below min.insync.replicas={MinISR}; the eligible leader replicas are {ELR}.",
+			"{Partition} 的 ISR 由 {From} 变为 {To}，原因：{Cause}。现已低于 min.insync.replicas={MinISR}，可当选副本（ELR）为 {ELR}。"},
+		{nil, Plain,
+			"The ISR of {Partition} went from {From} to {To}, because {Cause}.",
+			"{Partition} 的 ISR 由 {From} 变为 {To}，原因：{Cause}。"}},
+	"topic_created": {{nil, Plain,
+		"Topic {Topic} was created with partition count {Partitions} and replication factor {ReplicationFactor}.",
+		"已创建主题 {Topic}：{Partitions} 个分区，副本因子为 {ReplicationFactor}。"}},
+	"topic_grown": {{nil, Plain,
+		"Topic {Topic} grew from {From} to {To} partitions. No stored record moves.",
+		"主题 {Topic} 的分区数由 {From} 增加到 {To}，已有消息不会迁移。"}},
+	"topic_deleted": {{nil, Plain,
+		"Topic {Topic} was deleted.",
+		"已删除主题 {Topic}。"}},
+	"config_changed": {
+		{when(func(e event.ConfigChanged) bool { return e.Removed }), Plain,
+			"The override of {Name} was removed from {Resource}.",
+			"已删除配置项 {Name}（作用范围：{Resource}）。"},
+		{nil, Plain,
+			"The setting {Name}={Value} now applies to {Resource}.",
+			"已设置 {Name}={Value}（作用范围：{Resource}）。"}},
+	"request_refused": {{nil, Risk,
+		"The controller refused {Request} for {Subject} with {Code}: {Message}",
+		"控制器拒绝了针对 {Subject} 的 {Request} 请求（{Code}）：{Message}"}},
+}

@@ -1,0 +1,3 @@
+package words
+
+var labEvents = map[string][]wording{}
