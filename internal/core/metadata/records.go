@@ -41,6 +41,8 @@ type Broker struct {
 	Incarnation proto.UUID        `msgpack:"incarnation"`
 	Machine     string            `msgpack:"machine"`
 	Fenced      bool              `msgpack:"fenced"`
+	// ShutDown keeps a late heartbeat from unfencing a broker that was told it may stop.
+	ShutDown bool `msgpack:"shut_down,omitempty"`
 }
 
 // TopicName ties a name to an id, which a later topic of that name will not share.

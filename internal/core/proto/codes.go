@@ -30,6 +30,7 @@ const (
 	PolicyViolation              ErrorCode = 44
 	KafkaStorageError            ErrorCode = 56
 	FetchSessionIDNotFound       ErrorCode = 70
+	TopicDeletionDisabled        ErrorCode = 73
 	FencedLeaderEpoch            ErrorCode = 74
 	UnknownLeaderEpoch           ErrorCode = 75
 	UnsupportedCompressionType   ErrorCode = 76
@@ -77,6 +78,7 @@ var codes = map[ErrorCode]codeInfo{
 	PolicyViolation:              {"POLICY_VIOLATION", final, "Request parameters do not satisfy the configured policy."},
 	KafkaStorageError:            {"KAFKA_STORAGE_ERROR", retriable, "Disk error when trying to access log file on the disk."},
 	FetchSessionIDNotFound:       {"FETCH_SESSION_ID_NOT_FOUND", retriable, "The fetch session ID was not found."},
+	TopicDeletionDisabled:        {"TOPIC_DELETION_DISABLED", final, "Topic deletion is disabled."},
 	FencedLeaderEpoch:            {"FENCED_LEADER_EPOCH", retriable, "The leader epoch in the request is older than the epoch on the broker."},
 	UnknownLeaderEpoch:           {"UNKNOWN_LEADER_EPOCH", retriable, "The leader epoch in the request is newer than the epoch on the broker."},
 	UnsupportedCompressionType:   {"UNSUPPORTED_COMPRESSION_TYPE", final, "The compression type is not supported."},

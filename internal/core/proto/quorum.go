@@ -2,8 +2,10 @@ package proto
 
 // RaftRequest carries raft messages from one controller to another. It gets no response.
 type RaftRequest struct {
-	ClusterID UUID `msgpack:"cluster_id"`
-	// Messages are in etcd raft's own encoding.
+	ClusterID UUID  `msgpack:"cluster_id"`
+	From      Voter `msgpack:"from"`
+	// Messages are in etcd raft's own encoding. A controller that has no vote sends none, to
+	// make itself known to the leader.
 	Messages [][]byte `msgpack:"messages"`
 }
 
@@ -22,6 +24,8 @@ type DescribeQuorumResponse struct {
 	ClusterID UUID    `msgpack:"cluster_id"`
 	Voters    []Voter `msgpack:"voters"`
 	Leader    NodeID  `msgpack:"leader"`
+	// Founders are the first voters, from which every controller's log starts.
+	Founders []Voter `msgpack:"founders"`
 }
 
 // Voter is a controller. Its vote belongs to its directory, not to its node id.
