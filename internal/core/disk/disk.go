@@ -42,7 +42,9 @@ type Entry struct {
 	Size  int64
 }
 
-// File is an append-only file. Reads and Sync may overlap an Append.
+// File is an append-only file. Reads and Sync may overlap an Append. A File keeps to the
+// file it was opened on, even if that is renamed, replaced or removed. Once it is closed, which
+// may be done twice, all else but Size fails with fs.ErrClosed.
 type File interface {
 	io.ReaderAt
 	// Bytes returns exactly n bytes from pos. They may be shared: do not change them.
@@ -50,6 +52,7 @@ type File interface {
 	// Append may keep p, so the caller must not change it afterwards.
 	// After an error part of p may have been written.
 	Append(p []byte) error
+	// Truncate shortens the file.
 	Truncate(size int64) error
 	Size() int64
 	Sync() error
