@@ -72,6 +72,23 @@ type WriteUnconfirmed struct {
 	HighWatermark record.Offset
 }
 
+// SegmentsExpired says that retention deleted offsets From up to To, by age or else by size.
+type SegmentsExpired struct {
+	Partition proto.TopicPartition
+	Broker    proto.NodeID
+	From, To  record.Offset
+	Bytes     int64
+	ByAge     bool
+}
+
+// FetchFailed says that a follower could not use what its leader sent, and will ask again.
+type FetchFailed struct {
+	Partition proto.TopicPartition
+	Broker    proto.NodeID
+	Leader    proto.NodeID
+	Error     string
+}
+
 // ReplicaRemoved says that a broker deleted its copy of a partition, as the metadata told it to.
 type ReplicaRemoved struct {
 	Partition proto.TopicPartition
@@ -107,6 +124,8 @@ func (LogReset) Kind() string              { return "log_reset" }
 func (TailCut) Kind() string               { return "tail_cut" }
 func (WriteRefused) Kind() string          { return "write_refused" }
 func (WriteUnconfirmed) Kind() string      { return "write_unconfirmed" }
+func (SegmentsExpired) Kind() string       { return "segments_expired" }
+func (FetchFailed) Kind() string           { return "fetch_failed" }
 func (ReplicaRemoved) Kind() string        { return "replica_removed" }
 func (ReplicaSetAside) Kind() string       { return "replica_set_aside" }
 func (DiskFailed) Kind() string            { return "disk_failed" }

@@ -41,11 +41,11 @@ func (l *Link) InFlight() int { return len(l.waiting) }
 // have been carried out. A one-way request is done, with a nil response, once written.
 func (l *Link) Call(request proto.Request, timeout time.Duration, done func(proto.Response, error)) {
 	if l.conn == nil {
-		l.conn = l.env.Dial(l.address, l.fail)
+		l.conn = l.env.Dial(l.address, l.Fail)
 	}
 	x := &exchange{done: done}
 	x.deadline = l.env.After(timeout, func() {
-		l.fail(fmt.Errorf("%w from %s within %s", ErrTimeout, l.address, timeout))
+		l.Fail(fmt.Errorf("%w from %s within %s", ErrTimeout, l.address, timeout))
 	})
 	l.waiting = append(l.waiting, x)
 	l.conn.Send(request, func(response proto.Response) {
@@ -69,7 +69,8 @@ func (l *Link) Close() {
 	l.waiting = nil
 }
 
-func (l *Link) fail(err error) {
+// Fail drops the connection and ends the requests on it with err, at once.
+func (l *Link) Fail(err error) {
 	failed := l.waiting
 	l.Close()
 	for _, x := range failed {

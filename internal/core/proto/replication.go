@@ -17,6 +17,9 @@ type ReplicaFetchRequest struct {
 	Forget    []TopicPartition  `msgpack:"forget,omitempty"`
 
 	PartitionMaxBytes int32 `msgpack:"partition_max_bytes"`
+	// Wake marks a request outside the sequence. It only asks for the waiting one to be
+	// answered now, because the follower has more partitions to name.
+	Wake bool `msgpack:"wake,omitempty"`
 }
 
 // ReplicaPosition is the end of a follower's log.

@@ -1,0 +1,35 @@
+package proto
+
+// Enclose wraps a request for the controller. It returns nil for one that brokers serve themselves.
+func Enclose(request Request) *ForwardRequest {
+	switch request := request.(type) {
+	case *CreateTopicsRequest:
+		return &ForwardRequest{CreateTopics: request}
+	case *CreatePartitionsRequest:
+		return &ForwardRequest{CreatePartitions: request}
+	case *DeleteTopicsRequest:
+		return &ForwardRequest{DeleteTopics: request}
+	case *AlterConfigsRequest:
+		return &ForwardRequest{AlterConfigs: request}
+	case *ElectLeadersRequest:
+		return &ForwardRequest{ElectLeaders: request}
+	}
+	return nil
+}
+
+// Enclosed returns the response for the client, or nil if there is none.
+func (r *ForwardResponse) Enclosed() Response {
+	switch {
+	case r.CreateTopics != nil:
+		return r.CreateTopics
+	case r.CreatePartitions != nil:
+		return r.CreatePartitions
+	case r.DeleteTopics != nil:
+		return r.DeleteTopics
+	case r.AlterConfigs != nil:
+		return r.AlterConfigs
+	case r.ElectLeaders != nil:
+		return r.ElectLeaders
+	}
+	return nil
+}
