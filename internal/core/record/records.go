@@ -86,6 +86,9 @@ func (r *Reader) Next() (Record, bool) {
 	}, true
 }
 
+// Remaining is how many records the header says are still to come.
+func (r *Reader) Remaining() int { return r.count - r.read }
+
 // Err is why Next stopped early, or nil.
 func (r *Reader) Err() error { return r.err }
 
