@@ -1,0 +1,49 @@
+// Fetches the lessons and the engine, and starts the engine, which then draws the page.
+// The engine is stored gzipped and unpacked here, so a plain file server sends it compressed.
+"use strict";
+
+/**
+ * @param {string} url
+ * @returns {Promise<Response>}
+ */
+async function download(url) {
+  const response = await fetch(url);
+  if (!response.ok) {
+    throw new Error(`${url}: HTTP ${response.status}`);
+  }
+  return response;
+}
+
+/**
+ * @param {string} url
+ * @param {HTMLProgressElement} progress counts compressed bytes
+ * @returns {Promise<Response>}
+ */
+async function unpack(url, progress) {
+  const counter = new TransformStream({
+    transform(chunk, controller) {
+      progress.value += chunk.byteLength;
+      controller.enqueue(chunk);
+    },
+  });
+  const wasm = (await download(url)).body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
+  return new Response(wasm, { headers: { "Content-Type": "application/wasm" } });
+}
+
+/** @returns {Promise<void>} */
+async function boot() {
+  const { base, engine, lessons } = document.documentElement.dataset;
+  const go = new Go();
+  const [wasm, text] = await Promise.all([
+    WebAssembly.instantiateStreaming(unpack(engine, document.querySelector("progress")), go.importObject),
+    download(lessons).then((response) => response.text()),
+  ]);
+  window.glasslog = { base, lessons: text };
+  await go.run(wasm.instance);
+  throw new Error("the page's program has stopped; the browser's console says why");
+}
+
+boot().catch((error) => {
+  document.getElementById("failure-cause").textContent = String(error);
+  document.getElementById("failure").hidden = false;
+});
