@@ -1,0 +1,236 @@
+package log
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/glasslog/glasslog/internal/core/disk"
+	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
+)
+
+// Open creates a partition's log durably, or recovers it, in a job. All that the log then
+// holds is synced. Damage in data that is known to have been synced is an error that wraps
+// ErrDamaged, and nothing is deleted. A directory that has no topic id is given this one.
+func Open(env host.Env, fs disk.FS, tp proto.TopicPartition, id proto.UUID, options Options, codecs record.Codecs, done func(*Log, error)) {
+	open(&Log{env: env, store: store{fs, tp.String(), defaultTuning}, codecs: codecs, options: options}, id, done)
+}
+
+func open(l *Log, id proto.UUID, done func(*Log, error)) {
+	r := &recovery{store: l.store}
+	l.env.Go(host.JobMaintain, func() error {
+		err := r.run(id)
+		if err != nil {
+			err = errors.Join(err, closeFiles(r.segments))
+		}
+		return err
+	}, func(err error) {
+		if err != nil {
+			done(nil, err)
+			return
+		}
+		segments := make([]*segment, len(r.segments))
+		for i, s := range r.segments {
+			segments[i] = newSegment(s, l.env.Now())
+			segments[i].foreign = r.trusted[i]
+		}
+		l.setSegments(segments)
+		l.synced, l.torn, l.pointStale = l.End(), r.torn, r.pointStale
+		done(l, nil)
+	})
+}
+
+// recovery is the job of Open. It changes no segment until it has judged them all.
+type recovery struct {
+	store
+	point      []summary
+	pointFound bool
+
+	segments   []snapshot // those to keep
+	trusted    []int64    // for each, the bytes that were taken on the point's word
+	torn       int64
+	pointStale bool
+}
+
+func (r *recovery) run(id proto.UUID) error {
+	if err := r.fs.Mkdir(r.dir); err != nil {
+		return err
+	}
+	stored, err := readTopicID(r.fs, r.dir)
+	if err != nil {
+		return err
+	}
+	if !stored.IsZero() && stored != id {
+		return fmt.Errorf("%s belongs to the topic with id %s, not %s", r.dir, stored, id)
+	}
+	if r.point, r.pointFound, err = r.readPoint(); err != nil {
+		return err
+	}
+	bases, err := r.listSegments()
+	if err != nil {
+		return err
+	}
+	if err := r.checkPresent(bases); err != nil {
+		return err
+	}
+	if len(bases) == 0 {
+		err = r.create()
+	} else {
+		err = r.recover(bases)
+	}
+	if err != nil {
+		return err
+	}
+	if stored != id {
+		err = writeTopicID(r.fs, r.dir, id)
+	} else {
+		err = r.fs.SyncDir(r.dir)
+	}
+	if err == nil && len(r.point) == 0 {
+		err = r.fs.SyncDir(".")
+	}
+	if err == nil && r.pointStale {
+		err = r.advancePoint()
+	}
+	return err
+}
+
+// checkPresent allows only the oldest segments to have gone, which is what retention does.
+func (r *recovery) checkPresent(bases []record.Offset) error {
+	for _, s := range r.point {
+		if _, present := slices.BinarySearch(bases, s.base); !present && (len(bases) == 0 || s.base > bases[0]) {
+			return damage(r.segmentName(s.base), s.start(), errors.New("the file is missing"))
+		}
+	}
+	return nil
+}
+
+func (r *recovery) create() error {
+	point, err := r.fs.Create(r.dir + pointFile)
+	if err != nil {
+		return err
+	}
+	if err := point.Close(); err != nil {
+		return err
+	}
+	file, err := r.fs.Create(r.segmentName(0))
+	if err == nil {
+		r.segments, r.trusted = []snapshot{{summary: emptySummary(0), file: file}}, []int64{0}
+	}
+	return err
+}
+
+func (r *recovery) recover(bases []record.Offset) error {
+	r.pointStale = !r.pointFound
+	// Segments below this one were synced to their ends. Without a point that is assumed.
+	unsure := record.Offset(-1)
+	if !r.pointFound {
+		unsure = bases[len(bases)-1]
+	} else if len(r.point) > 0 {
+		unsure = r.point[len(r.point)-1].base
+	}
+	for i, base := range bases {
+		if i > 0 {
+			previous := r.segments[i-1]
+			if base < previous.end.next {
+				return damage(r.segmentName(previous.base), previous.end, fmt.Errorf("it overlaps %s", r.segmentName(base)))
+			}
+			if base > previous.end.next && base > unsure {
+				break // A roll leaves no gap, so the previous segment lost its last batches.
+			}
+		}
+		torn, err := r.scan(base, base < unsure)
+		if err != nil {
+			return err
+		}
+		if torn {
+			break
+		}
+	}
+	if err := r.dropSegments(bases[len(r.segments):]); err != nil {
+		return err
+	}
+	return r.syncKept()
+}
+
+// scan adds a segment, reading what lies beyond the recovery point.
+func (r *recovery) scan(base record.Offset, synced bool) (torn bool, err error) {
+	name := r.segmentName(base)
+	s := snapshot{summary: emptySummary(base)}
+	byBase := func(s summary, base record.Offset) int { return cmp.Compare(s.base, base) }
+	if i, listed := slices.BinarySearchFunc(r.point, base, byBase); listed {
+		s.summary = r.point[i]
+	}
+	if s.file, err = r.fs.Open(name); err != nil {
+		return false, err
+	}
+	r.trusted = append(r.trusted, s.end.pos)
+	defer func() { r.segments = append(r.segments, s) }()
+	size := s.file.Size()
+	if size < s.end.pos {
+		return false, damage(name, s.end, fmt.Errorf("it was synced up to there, but has only %d bytes", size))
+	}
+	w := r.walk(&s, s.end, batchWindow)
+	for w.limit = unscanned(s.file); w.more(); {
+		batch, err := w.batch()
+		if err != nil {
+			if errors.Is(err, ErrDamaged) && !synced {
+				return true, nil
+			}
+			return false, err
+		}
+		s.add(batch, r.indexInterval)
+		w.skip(batch)
+		r.pointStale = true
+	}
+	return false, nil
+}
+
+func (r *recovery) dropSegments(bases []record.Offset) error {
+	for _, base := range slices.Backward(bases) {
+		file, err := r.fs.Open(r.segmentName(base))
+		if err != nil {
+			return err
+		}
+		r.torn += file.Size()
+		if err := errors.Join(file.Close(), r.removeSegment(base)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// syncKept always syncs the last segment, as the process before may have died in truncating it.
+func (r *recovery) syncKept() error {
+	last := r.segments[len(r.segments)-1]
+	if extra := last.file.Size() - last.end.pos; extra > 0 {
+		r.torn += extra
+		if err := last.file.Truncate(last.end.pos); err != nil {
+			return err
+		}
+	}
+	for i, s := range r.segments {
+		if s.end.pos > r.trusted[i] || s.base == last.base {
+			if err := s.file.Sync(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *recovery) advancePoint() error {
+	if err := r.savePoint(r.segments); errors.Is(err, disk.ErrFull) {
+		return nil // A log on a full disk must open, or nothing could be deleted from it.
+	} else if err != nil {
+		return err
+	}
+	r.pointStale = false
+	for i := range r.segments {
+		r.segments[i].unsaved = nil
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package log
+
+import (
+	"slices"
+	"time"
+
+	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/record"
+)
+
+// Retention says which segments have expired. A negative Age or Bytes sets no limit.
+type Retention struct {
+	Age   time.Duration
+	Bytes int64
+	Below record.Offset // the high watermark: a segment that reaches above it stays
+}
+
+// Deleted is what retention removed. As in Kafka size is applied first, and ByAge says
+// that age then took more.
+type Deleted struct {
+	Segments int
+	Bytes    int64
+	ByAge    bool
+}
+
+// DeleteExpired removes whole segments from the front, the active one too if all of it has
+// expired. It needs no free space. If nothing is due it calls done at once, with zero.
+func (l *Log) DeleteExpired(rule Retention, done func(Deleted, error)) {
+	if err := l.writable(); err != nil || l.cuts > 0 || l.expired(rule).Segments == 0 {
+		done(Deleted{}, err)
+		return
+	}
+	l.enqueue(func(finish func()) {
+		l.deleteExpired(rule, func(deleted Deleted, err error) {
+			finish()
+			done(deleted, err)
+		})
+	})
+}
+
+func (l *Log) expired(rule Retention) Deleted {
+	var due Deleted
+	take := func(expired func(*segment) bool) {
+		for ; due.Segments < len(l.segments); due.Segments++ {
+			s := l.segments[due.Segments]
+			reach := s.end.next
+			if s != l.active() {
+				reach = l.segments[due.Segments+1].base
+			}
+			if reach == s.base || reach > rule.Below || !expired(s) {
+				return
+			}
+			due.Bytes += s.end.pos
+		}
+	}
+	take(func(s *segment) bool { return rule.Bytes >= 0 && l.size-due.Bytes-s.end.pos >= rule.Bytes })
+	bySize := due.Segments
+	take(func(s *segment) bool {
+		newest := s.end.maxTimestamp
+		if newest < 0 {
+			newest = s.written.Millis()
+		}
+		return rule.Age >= 0 && l.env.Now().Millis()-newest > rule.Age.Milliseconds()
+	})
+	due.ByAge = due.Segments > bySize
+	return due
+}
+
+func (l *Log) deleteExpired(rule Retention, done func(Deleted, error)) {
+	due, err := l.expired(rule), l.failure
+	if err == nil && due.Segments == len(l.segments) {
+		err = l.roll()
+	}
+	if err != nil || due.Segments == 0 {
+		done(Deleted{}, err)
+		return
+	}
+	remove := func(err error) {
+		if err != nil {
+			done(Deleted{}, err)
+			return
+		}
+		l.removeOldest(due.Segments, func(err error) { done(due, err) })
+	}
+	// The name of the first survivor must be durable, and no fsync may be using the others.
+	if l.synced > l.segments[due.Segments].base {
+		remove(nil)
+	} else {
+		l.sync(remove)
+	}
+}
+
+// removeOldest leaves the recovery point alone: recovery expects the first segments to be gone.
+func (l *Log) removeOldest(count int, done func(error)) {
+	st, doomed := l.store, l.snapshots()[:count]
+	l.setSegments(slices.Clone(l.segments[count:]))
+	l.job(host.JobMaintain, func() error {
+		err := closeFiles(doomed)
+		for i := 0; i < count && err == nil; i++ {
+			err = st.removeSegment(doomed[i].base)
+		}
+		return err
+	}, func(err error) {
+		if err != nil {
+			err = l.fail(err)
+		}
+		done(err)
+	})
+}

@@ -1,0 +1,113 @@
+package log
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/glasslog/glasslog/internal/core/disk"
+	"github.com/glasslog/glasslog/internal/core/record"
+)
+
+const (
+	// maxBatchBytes keeps a damaged length from sizing a buffer.
+	maxBatchBytes = 256 << 20
+
+	headerWindow = 16 << 10
+	batchWindow  = 256 << 10
+)
+
+// checkHeader checks a batch's framing and its place after next, none of which the CRC covers.
+func checkHeader(header record.Batch, next record.Offset) error {
+	switch {
+	case header.Size() < record.HeaderSize || header.Size() > maxBatchBytes:
+		return fmt.Errorf("a batch of %d bytes is not between %d and %d", header.Size(), record.HeaderSize, maxBatchBytes)
+	case header.Magic() != 2:
+		return fmt.Errorf("a batch has format version %d, not 2", header.Magic())
+	case header.BaseOffset() < next || header.NextOffset() <= header.BaseOffset():
+		return fmt.Errorf("offsets %d to %d are out of order", header.BaseOffset(), header.LastOffset())
+	}
+	return nil
+}
+
+func damage(name string, at mark, cause error) error {
+	return fmt.Errorf("%w: %s at offset %d (byte %d): %w", ErrDamaged, name, at.next, at.pos, cause)
+}
+
+// walker steps through a segment's batches. What it returns lasts until its next call.
+type walker struct {
+	file   disk.File
+	name   string
+	at     mark
+	limit  mark // nothing lies beyond its position and offset
+	window int
+
+	buffer    []byte
+	bufferPos int64
+}
+
+func (st store) walk(s *snapshot, from mark, window int) *walker {
+	return &walker{file: s.file, name: st.segmentName(s.base), at: from, limit: s.end, window: window}
+}
+
+func (w *walker) more() bool { return w.at.pos < w.limit.pos }
+
+func (w *walker) skip(header record.Batch) { w.at = w.at.after(header) }
+
+// header returns the header of the batch that the walker stands before.
+func (w *walker) header() (record.Batch, error) {
+	header, err := w.peek(record.HeaderSize)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkHeader(header, w.at.next); err != nil {
+		return nil, damage(w.name, w.at, err)
+	}
+	if w.at.pos+int64(header.Size()) > w.limit.pos {
+		return nil, damage(w.name, w.at, record.ErrTorn)
+	}
+	if header.NextOffset() > w.limit.next {
+		return nil, damage(w.name, w.at, fmt.Errorf("offset %d is past the end", header.LastOffset()))
+	}
+	return header, nil
+}
+
+// batch returns all of that batch, verified.
+func (w *walker) batch() (record.Batch, error) {
+	header, err := w.header()
+	if err != nil {
+		return nil, err
+	}
+	batch, err := w.peek(header.Size())
+	if err != nil {
+		return nil, err
+	}
+	if err := batch.Verify(); err != nil {
+		return nil, damage(w.name, w.at, err)
+	}
+	return batch, nil
+}
+
+func (w *walker) peek(n int) (record.Batch, error) {
+	left := w.limit.pos - w.at.pos
+	if int64(n) > left {
+		return nil, damage(w.name, w.at, record.ErrTorn)
+	}
+	if w.at.pos+int64(n) > w.bufferPos+int64(len(w.buffer)) {
+		size := int(min(int64(max(n, w.window)), left))
+		if cap(w.buffer) < size {
+			w.buffer = make([]byte, size)
+		}
+		w.buffer, w.bufferPos = w.buffer[:size], w.at.pos
+		if _, err := w.file.ReadAt(w.buffer, w.at.pos); errors.Is(err, io.EOF) {
+			return nil, damage(w.name, w.at, record.ErrTorn)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return w.buffer[w.at.pos-w.bufferPos:][:n], nil
+}
+
+// unscanned is the limit of a file whose last offset is not known yet.
+func unscanned(file disk.File) mark { return mark{next: math.MaxInt64, pos: file.Size()} }
