@@ -1,0 +1,63 @@
+package load
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/text"
+)
+
+// markdown leaves raw HTML out of what it renders. The CJK extension keeps a wrapped line of
+// Chinese from gaining a space.
+var markdown = goldmark.New(goldmark.WithExtensions(extension.Table, extension.CJK))
+
+// render turns Markdown into HTML: blocks, or if inline the inside of one paragraph.
+func (f *folder) render(file string, source scalar, inline bool) string {
+	data := []byte(source.value)
+	document := markdown.Parser().Parse(text.NewReader(data))
+	// The walk returns only the errors of its function, which has none.
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if why := refusal(node, data); entering && why != "" {
+			line := source.line + bytes.Count(data[:max(node.Pos(), 0)], []byte("\n"))
+			f.mistake(file, line, "%s", why)
+		}
+		return ast.WalkContinue, nil
+	})
+	var html strings.Builder
+	if err := markdown.Renderer().Render(&html, data, document); err != nil {
+		f.mistake(file, source.line, "%v", err)
+	}
+	rendered := strings.TrimSpace(html.String())
+	if !inline {
+		return rendered
+	}
+	if document.ChildCount() != 1 || document.FirstChild().Kind() != ast.KindParagraph {
+		f.mistake(file, source.line, "this text must be one paragraph")
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(rendered, "<p>"), "</p>")
+}
+
+// refusal says why a piece of markup is not allowed, or "". Dropping it would hide an author's
+// `<topic>` without a word.
+func refusal(node ast.Node, source []byte) string {
+	var address string
+	switch node := node.(type) {
+	case *ast.RawHTML, *ast.HTMLBlock:
+		return "HTML is not allowed: put text with < in backticks"
+	case *ast.Image:
+		return "images are not allowed"
+	case *ast.Link:
+		address = string(node.Destination)
+	case *ast.AutoLink:
+		address = string(node.URL(source))
+	default:
+		return ""
+	}
+	if address = strings.ToLower(address); strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://") {
+		return ""
+	}
+	return "a link must start with https:// or http://"
+}
