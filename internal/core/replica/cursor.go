@@ -1,0 +1,125 @@
+package replica
+
+import (
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
+)
+
+// cursor is a follower's position in one partition of a feed.
+//
+// It is bound to a replica only while this broker leads in the very epoch that the follower
+// named. Otherwise it rests, gets no data and counts for nothing, until the metadata reaches
+// whichever of the two is behind. That fences by epoch without a round of errors and back-off.
+type cursor struct {
+	feed     *feed
+	position proto.ReplicaPosition
+	replica  *Replica
+	follower *follower
+	// verdict, once sent, takes the partition out of the session.
+	verdict *proto.ReplicaFetchResult
+
+	queued  bool // in feed.news
+	outside bool // in feed.outside
+}
+
+func (c *cursor) move(position proto.ReplicaPosition) {
+	c.unbind()
+	c.position, c.verdict = position, nil
+	r := c.feed.set.replicas[position.TopicPartition]
+	if r == nil || r.leading == nil || r.leading.epoch != position.LeaderEpoch || r.state.TopicID != position.TopicID {
+		return
+	}
+	f := r.leading.follower(c.feed.follower)
+	if f == nil {
+		return
+	}
+	// A log that has diverged says nothing about how much of this one it holds.
+	if c.verdict = r.judge(position); c.verdict != nil {
+		c.notify()
+		return
+	}
+	c.replica, c.follower, f.cursor = r, f, c
+	f.brokerEpoch = c.feed.brokerEpoch
+	f.noteFetch(position.Offset, r.log.End(), c.feed.fetchedAt)
+	c.watchIfOutsideISR()
+	c.notify()
+	r.advance()
+}
+
+// judge returns nil if a follower's log is a prefix of the leader's, and otherwise what to tell it.
+func (r *Replica) judge(position proto.ReplicaPosition) *proto.ReplicaFetchResult {
+	if position.LastEpoch != record.NoEpoch && position.Offset >= r.log.Start() {
+		end := r.log.EpochEnd(position.LastEpoch)
+		if end.Epoch < position.LastEpoch || end.EndOffset < position.Offset {
+			return &proto.ReplicaFetchResult{FetchResult: r.emptyResult(), Diverging: new(end)}
+		}
+	}
+	if status := r.checkRange(position.Offset); status.Failed() {
+		verdict := &proto.ReplicaFetchResult{FetchResult: r.emptyResult()}
+		verdict.Status = status
+		return verdict
+	}
+	return nil
+}
+
+func (c *cursor) unbind() {
+	if c.follower != nil {
+		c.follower.cursor = nil
+	}
+	c.replica, c.follower = nil, nil
+}
+
+func (c *cursor) watchIfOutsideISR() {
+	if !c.outside && !c.replica.inISR(c.follower.id) {
+		c.outside = true
+		c.feed.outside = append(c.feed.outside, c)
+	}
+}
+
+// urgent reports whether the follower has work to do. As in Kafka, a new high watermark
+// alone waits for the fetch to run its time.
+func (c *cursor) urgent() bool {
+	return c.verdict != nil || c.replica != nil && c.position.Offset < c.replica.log.End()
+}
+
+func (c *cursor) notify() {
+	if !c.queued {
+		c.queued = true
+		c.feed.news = append(c.feed.news, c)
+	}
+	if c.urgent() {
+		c.feed.wake()
+	}
+}
+
+// tell adds the partition's news to a response.
+func (c *cursor) tell(maxBytes int, budget *Budget, response *proto.ReplicaFetchResponse, done func()) {
+	c.queued = false
+	add := func(result proto.ReplicaFetchResult) {
+		response.Partitions = append(response.Partitions, result)
+		if result.Failed() || result.Diverging != nil {
+			c.feed.forget(result.TopicPartition)
+		}
+		done()
+	}
+	r := c.replica
+	if c.verdict != nil {
+		add(*c.verdict)
+		return
+	}
+	if r == nil {
+		done()
+		return
+	}
+	r.read(c.position.Offset, r.log.End(), maxBytes, budget, func(result proto.FetchResult, next record.Offset) {
+		switch span := result.Batches.Span; {
+		case span.Len == 0 && c.urgent():
+			c.notify() // the reply is full: this partition goes early in the next
+		case span.Len > 0 && next > r.highWatermark:
+			// Uncommitted bytes could be cut and overwritten before a host got to send them.
+			bytes, err := span.File.Bytes(span.Pos, span.Len)
+			result.Batches, result.Status = proto.Batches{Bytes: bytes}, r.readStatus(r.leading, err)
+		}
+		add(proto.ReplicaFetchResult{FetchResult: result})
+	})
+}

@@ -1,0 +1,111 @@
+package replica
+
+import (
+	"slices"
+
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
+)
+
+// leadership is what a replica knows for one epoch as leader, and forgets when it ends.
+type leadership struct {
+	epoch record.Epoch
+	// start is where the epoch began. Earlier leaders may have committed up to here.
+	start     record.Offset
+	followers []*follower
+	proposal  *proposal
+	waiting   []*Write // under acks=all, in offset order
+}
+
+// lead starts an epoch as leader, or carries on with a changed ISR or settings.
+func (r *Replica) lead() {
+	fresh := r.leading == nil
+	if fresh {
+		r.leading = &leadership{epoch: r.state.LeaderEpoch, start: r.log.End()}
+	}
+	l := r.leading
+	if l.proposal != nil && l.proposal.base != r.state.Epoch {
+		l.proposal = nil // whether or not it was accepted, it can no longer be
+	}
+	for _, id := range r.state.Replicas {
+		if id != r.set.Self && l.follower(id) == nil {
+			l.followers = append(l.followers, r.newFollower(id))
+		}
+	}
+	for _, f := range l.followers {
+		if f.cursor != nil {
+			f.cursor.watchIfOutsideISR()
+		} else if feed := r.set.feeds[f.id]; feed != nil {
+			feed.resume(r.name)
+		}
+	}
+	r.advance()
+}
+
+func (r *Replica) resign() {
+	l := r.leading
+	r.leading = nil
+	for _, f := range l.followers {
+		if f.cursor != nil {
+			f.cursor.unbind()
+		}
+	}
+	for _, write := range l.waiting {
+		write.Abandon(proto.NotLeaderOrFollower)
+	}
+	r.wakeReaders()
+}
+
+func (l *leadership) follower(id proto.NodeID) *follower {
+	for _, f := range l.followers {
+		if f.id == id {
+			return f
+		}
+	}
+	return nil
+}
+
+// advance moves the high watermark as far as the ISR allows.
+func (r *Replica) advance() {
+	l := r.leading
+	// Below the minimum the watermark stands still. That is what keeps the replicas that
+	// left the ISR in this state eligible to lead.
+	if l == nil || len(r.state.ISR) < r.minISR() {
+		return
+	}
+	reached := r.vouchedEnd()
+	for _, f := range l.followers {
+		if f.end < reached && r.waitsFor(f) {
+			reached = f.end
+		}
+	}
+	if reached <= r.highWatermark {
+		return
+	}
+	r.setHighWatermark(reached)
+	r.tellFollowers()
+	r.wakeReaders()
+	for len(l.waiting) > 0 && l.waiting[0].end <= reached {
+		write := l.waiting[0]
+		l.waiting[0], l.waiting = nil, l.waiting[1:]
+		write.finish(proto.Status{})
+	}
+}
+
+// waitsFor reports whether f holds the high watermark back. One that has only been proposed
+// does, since the controller may have accepted it and could elect it. So does one that is
+// about to qualify, which otherwise might never reach a moving watermark.
+func (r *Replica) waitsFor(f *follower) bool {
+	p := r.leading.proposal
+	return r.inISR(f.id) || p != nil && p.joining == f || r.keepingUp(f) && r.mayJoin(f)
+}
+
+func (r *Replica) inISR(id proto.NodeID) bool { return slices.Contains(r.state.ISR, id) }
+
+func (r *Replica) tellFollowers() {
+	for _, f := range r.leading.followers {
+		if f.cursor != nil {
+			f.cursor.notify()
+		}
+	}
+}

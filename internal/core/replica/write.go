@@ -1,0 +1,133 @@
+package replica
+
+import (
+	"errors"
+
+	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
+)
+
+// Write is a batch that a leader has appended and not yet confirmed.
+type Write struct {
+	replica   *Replica
+	base, end record.Offset
+	done      func(proto.ProduceResult) // nil once called
+}
+
+// Append stores a producer's batch in a leader's log and calls done once with the outcome,
+// possibly before it returns. If the outcome is still open it returns the Write.
+func (r *Replica) Append(p *proto.ProducePartition, acks proto.Acks, done func(proto.ProduceResult)) *Write {
+	write := &Write{replica: r, base: r.log.End(), done: done}
+	status := r.admit(p, acks)
+	if !status.Failed() {
+		status = r.store(p.Batch)
+	}
+	if status.Failed() {
+		r.set.Env.Emit(event.WriteRefused{
+			Partition: r.name, Broker: r.set.Self, Code: status.Code, Message: status.Message,
+			ISR: len(r.state.ISR), MinISR: r.minISR(),
+		})
+		write.finish(status)
+		return nil
+	}
+	write.end = r.log.End()
+
+	switch leading := r.leading; {
+	case acks == proto.AcksAll:
+		leading.waiting = append(leading.waiting, write)
+	case acks == proto.AcksLeader && r.owesSync():
+		r.sync(func() {
+			if r.leading != leading {
+				write.Abandon(proto.NotLeaderOrFollower)
+			}
+			write.finish(proto.Status{})
+		})
+	default:
+		write.finish(proto.Status{})
+	}
+	r.advance()
+	if write.done == nil {
+		return nil
+	}
+	return write
+}
+
+func (r *Replica) admit(p *proto.ProducePartition, acks proto.Acks) proto.Status {
+	switch size := len(p.Batch); {
+	case size > r.settings.MaxMessageBytes:
+		return proto.MessageTooLarge.Status("The batch for %s is %d bytes, which is above max.message.bytes (%d).",
+			r.name, size, r.settings.MaxMessageBytes)
+	case int64(size) > r.settings.SegmentBytes:
+		return proto.RecordListTooLarge.Status("The batch for %s is %d bytes, which is above segment.bytes (%d).",
+			r.name, size, r.settings.SegmentBytes)
+	}
+	if _, err := p.Check(r.set.Codecs); err != nil {
+		return batchStatus(err)
+	}
+	if acks == proto.AcksAll && len(r.state.ISR) < r.minISR() {
+		return proto.Status{Code: proto.NotEnoughReplicas}
+	}
+	return proto.Status{}
+}
+
+func batchStatus(err error) proto.Status {
+	switch {
+	case errors.Is(err, record.ErrInvalid):
+		return proto.StatusOf(err, proto.InvalidRecord)
+	case errors.Is(err, record.ErrCompression):
+		return proto.StatusOf(err, proto.UnsupportedCompressionType)
+	}
+	return proto.StatusOf(err, proto.CorruptMessage)
+}
+
+func (r *Replica) store(batch record.Batch) proto.Status {
+	end := r.log.End()
+	for _, f := range r.leading.followers {
+		f.creditIdleFetches(end)
+	}
+	batch.Stamp(end, r.leading.epoch)
+	if err := r.log.Append(batch); err != nil {
+		r.set.writeFailed(err)
+		return proto.StatusOf(err, proto.KafkaStorageError)
+	}
+	r.syncIfDue()
+	r.tellFollowers()
+	return proto.Status{}
+}
+
+// Abandon stops waiting and reports code, unless the write has ended. The batch stays in the
+// log, and may yet be committed.
+func (w *Write) Abandon(code proto.ErrorCode) {
+	if w.done == nil {
+		return
+	}
+	r := w.replica
+	r.set.Env.Emit(event.WriteUnconfirmed{
+		Partition: r.name, Broker: r.set.Self, Code: code,
+		From: w.base, To: w.end, HighWatermark: r.highWatermark,
+	})
+	w.finish(proto.Status{Code: code})
+}
+
+func (w *Write) finish(status proto.Status) {
+	done := w.done
+	if done == nil {
+		return
+	}
+	w.done = nil
+	if status.Failed() {
+		done(FailedWrite(w.replica.name, status))
+		return
+	}
+	done(proto.ProduceResult{TopicPartition: w.replica.name, BaseOffset: w.base, LogStartOffset: w.replica.log.Start()})
+}
+
+// FailedWrite is the result of a write that was not confirmed. Its offsets are -1, so that
+// a careless client cannot take it for offset 0.
+func FailedWrite(name proto.TopicPartition, status proto.Status) proto.ProduceResult {
+	return proto.ProduceResult{
+		TopicPartition: name, Status: status,
+		BaseOffset: record.NoOffset, LogStartOffset: record.NoOffset,
+	}
+}
