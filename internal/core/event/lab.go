@@ -1,7 +1,5 @@
 package event
 
-import "github.com/glasslog/glasslog/internal/core/proto"
-
 // Fault is what a lab command did to a process. It is spelt as the command's verb.
 type Fault string
 
@@ -55,22 +53,6 @@ type LinkDelayed struct {
 // Healed says that every isolation, delay and hold has ended.
 type Healed struct{}
 
-// SendRetried says that a lab's producer will send a batch again.
-type SendRetried struct {
-	Client    string
-	Partition proto.TopicPartition
-	Code      proto.ErrorCode
-}
-
-// SendFailed says that a lab's producer gave up on records. If Unknown, they may be stored.
-// A run of failures of one kind is reported at most once a second.
-type SendFailed struct {
-	Client  string
-	Topic   string
-	Error   string
-	Unknown bool
-}
-
 func (FaultInjected) Kind() string  { return "fault_injected" }
 func (ProcessStarted) Kind() string { return "process_started" }
 func (ProcessStopped) Kind() string { return "process_stopped" }
@@ -78,5 +60,3 @@ func (ProcessHalted) Kind() string  { return "process_halted" }
 func (LinkHeld) Kind() string       { return "link_held" }
 func (LinkDelayed) Kind() string    { return "link_delayed" }
 func (Healed) Kind() string         { return "healed" }
-func (SendRetried) Kind() string    { return "send_retried" }
-func (SendFailed) Kind() string     { return "send_failed" }
