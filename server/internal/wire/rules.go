@@ -24,22 +24,15 @@ func admit(request proto.Request) error {
 	switch request := request.(type) {
 	case *proto.FetchRequest:
 		request.MaxWaitMs = min(request.MaxWaitMs, maxFetchWaitMs)
-	case *proto.MetadataRequest:
-		return distinct("topics", request.Topics)
 	case *proto.DescribeConfigsRequest:
-		return distinct("resources", request.Resources)
-	}
-	return nil
-}
-
-// distinct keeps a short request from drawing a huge response by naming one thing many times.
-func distinct[T comparable](list string, items []T) error {
-	seen := make(map[T]bool, len(items))
-	for i, item := range items {
-		if seen[item] {
-			return fmt.Errorf("%s[%d]: %v is named twice", list, i, item)
+		// Or a short request could draw a huge response.
+		seen := make(map[proto.Resource]bool, len(request.Resources))
+		for i, resource := range request.Resources {
+			if seen[resource] {
+				return fmt.Errorf("resources[%d]: %s %.64q is named twice", i, resource.Type, resource.Name)
+			}
+			seen[resource] = true
 		}
-		seen[item] = true
 	}
 	return nil
 }

@@ -1,0 +1,120 @@
+package transport
+
+import (
+	"fmt"
+
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/wire"
+)
+
+// call is one request on an inbound connection. It is a host.Call.
+type call struct {
+	conn     *inbound
+	header   wire.Header
+	request  proto.Request // nil if it was malformed
+	response proto.Response
+	bytes    int // held for it until it is written or given up
+	answered bool
+}
+
+func (x *call) Request() proto.Request { return x.request }
+
+func (x *call) Reply(response proto.Response) {
+	if response == nil || proto.OneWay(x.request) {
+		x.settle()
+		x.conn.release(x.bytes, 1)
+		return
+	}
+	x.respond(response)
+}
+
+func (x *call) Hangup() {
+	x.settle()
+	x.conn.finish(nil)
+	x.conn.release(x.bytes, 1)
+}
+
+// dispatch passes the call to the loop of the machine that serves it.
+func (x *call) dispatch() error {
+	server := x.conn.server
+	machine, err := server.machineFor(x.request.API())
+	if err != nil {
+		return err
+	}
+	server.check(x.request)
+	if !machine.Post(func() { machine.Handler.Handle(x) }) {
+		x.Hangup()
+	}
+	return nil
+}
+
+// refuse answers a request that reached no machine. If it was one that gets no response, the
+// only way to tell the caller is to end the connection.
+func (x *call) refuse(cause error) {
+	if x.request != nil && proto.OneWay(x.request) {
+		x.conn.finish(cause)
+		x.Hangup()
+		return
+	}
+	x.conn.warn("refused a request", "cause", cause)
+	status := proto.StatusOf(cause, proto.InvalidRequest)
+	x.respond(&status)
+}
+
+func (x *call) respond(response proto.Response) {
+	x.settle()
+	weight := wire.Weight(response)
+	x.response, x.bytes = response, x.bytes+weight
+	if err := x.conn.hold(weight); err != nil {
+		x.conn.finish(err)
+	}
+	x.conn.enqueue(x)
+}
+
+func (x *call) settle() {
+	if x.answered {
+		panic(fmt.Sprintf("transport: a %s request was answered twice", x.header.API))
+	}
+	x.answered = true
+}
+
+func (x *call) writeTo(w *frameWriter) error {
+	fetched, ok := x.response.(*proto.FetchResponse)
+	if !ok || x.header.Raw {
+		frame, err := x.encode(w, x.response)
+		if err != nil {
+			return err
+		}
+		return w.write(frame)
+	}
+	frame, err := x.encodePlain(w, fetched)
+	if err != nil {
+		return err
+	}
+	defer x.conn.release(len(frame.Head), 0)
+	if err := x.conn.hold(len(frame.Head)); err != nil {
+		return err
+	}
+	return w.write(frame)
+}
+
+func (x *call) encodePlain(w *frameWriter, fetched *proto.FetchResponse) (wire.Encoded, error) {
+	server := x.conn.server
+	server.unpacking <- struct{}{}
+	defer func() { <-server.unpacking }()
+	plain, err := wire.Plain(x.request.(*proto.FetchRequest), fetched, server.Codecs)
+	if err != nil {
+		return wire.Encoded{}, err
+	}
+	return x.encode(w, plain)
+}
+
+func (x *call) encode(w *frameWriter, body any) (wire.Encoded, error) {
+	header := wire.Header{ID: x.header.ID, API: x.header.API}
+	frame, err := w.encoder.Encode(header, body, wire.MaxResponseBytes)
+	if err != nil {
+		status := proto.InvalidRequest.Status("the response is too large, so ask for less: %v", err)
+		return w.encoder.Encode(header, &status, wire.MaxResponseBytes)
+	}
+	return frame, nil
+}

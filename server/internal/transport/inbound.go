@@ -1,0 +1,311 @@
+package transport
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/wire"
+)
+
+// callOverhead is about what a call costs beside its messages.
+const callOverhead = 512
+
+type connState uint8
+
+const (
+	open      connState = iota
+	draining            // the caller has sent all it will; it gets every response
+	finishing           // the responses that are ready go out, and no others
+	dropped
+)
+
+// inbound is an accepted connection.
+type inbound struct {
+	server *Server
+	socket net.Conn
+
+	mutex    sync.Mutex
+	room     sync.Cond // the reader waits on it
+	work     sync.Cond // the writer waits on it
+	state    connState
+	inFlight int // calls that are neither written nor given up
+	held     int // bytes; they also count in server.held
+	ready    []*call
+	farewell error // the last thing that the caller is told
+}
+
+func newInbound(server *Server, socket net.Conn) *inbound {
+	c := &inbound{server: server, socket: socket}
+	c.room.L, c.work.L = &c.mutex, &c.mutex
+	return c
+}
+
+func (c *inbound) run() {
+	defer c.drop()
+	frames := newFrameReader(c.socket, wire.MaxRequestBytes, c.server.Limits.Stall)
+	version, ok := c.greet(frames)
+	if !ok {
+		return
+	}
+	var writer sync.WaitGroup
+	writer.Go(c.write)
+	var err error
+	if version == wire.Version {
+		err = c.read(frames)
+	} else {
+		err = violation{&proto.Error{
+			Code:    proto.UnsupportedVersion,
+			Message: fmt.Sprintf("protocol version %d is not supported; this node speaks version %d", version, wire.Version),
+		}}
+	}
+	fault, violated := errors.AsType[violation](err)
+	switch {
+	case violated:
+		c.finish(fault.error)
+	case errors.Is(err, io.EOF):
+		c.advance(draining)
+	default:
+		c.finish(nil)
+	}
+	writer.Wait() // which fixes the farewell
+	if c.farewell != nil {
+		// Closing with input unread would reset the connection, and could lose the farewell.
+		_ = c.socket.SetReadDeadline(time.Now().Add(closeLinger))
+		_, _ = io.Copy(io.Discard, c.socket)
+	}
+}
+
+// greet reads the opening bytes, which say what protocol the connection speaks.
+func (c *inbound) greet(frames *frameReader) (version byte, ok bool) {
+	limit := c.server.Limits.Handshake
+	if !c.setReadDeadline(time.Now().Add(limit)) {
+		return 0, false
+	}
+	magic, err := frames.buffer.Peek(len(wire.Magic))
+	if err == nil && string(magic) != wire.Magic {
+		c.warn("closed a connection that did not open with GLOG: Kafka's protocol is not served yet")
+		return 0, false
+	}
+	var opening [len(wire.Magic) + 1]byte
+	if err == nil {
+		_, err = io.ReadFull(frames.buffer, opening[:])
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) && c.is(open) {
+		c.warn("closed a connection that did not name its protocol in time", "limit", limit)
+	}
+	return opening[len(wire.Magic)], err == nil && c.setReadDeadline(time.Time{})
+}
+
+// read hands requests on, in order, until the connection has no more.
+func (c *inbound) read(frames *frameReader) error {
+	reserved := 0 // for the frame being read
+	defer func() { c.release(reserved, 0) }()
+	frames.reserve = func(bytes int) error {
+		reserved += bytes
+		return c.hold(bytes)
+	}
+	for c.awaitRoom() {
+		data, err := frames.next()
+		if err != nil {
+			return err
+		}
+		frame, err := wire.Parse(data)
+		if err != nil {
+			return violationf("malformed frame: %w", err)
+		}
+		x := &call{conn: c, header: frame.Header}
+		x.request, err = frame.Request(time.Now().UnixMilli())
+		x.bytes = callOverhead + max(reserved, wire.Weight(x.request))
+		if err := frames.reserve(x.bytes - reserved); err != nil {
+			return err
+		}
+		if !c.begin() {
+			return net.ErrClosed
+		}
+		reserved = 0
+		if err == nil {
+			err = x.dispatch()
+		}
+		if err != nil {
+			x.refuse(err)
+		}
+	}
+	return net.ErrClosed
+}
+
+// write sends responses as they become ready, until the connection has no more.
+func (c *inbound) write() {
+	w := &frameWriter{socket: c.socket, stall: c.server.Limits.Stall}
+	for batch := c.awaitReady(); len(batch) > 0; batch = c.awaitReady() {
+		var err error
+		bytes := 0
+		for _, x := range batch {
+			bytes += x.bytes
+			if err == nil {
+				err = x.writeTo(w)
+			}
+		}
+		if err == nil {
+			err = w.flush()
+		}
+		c.release(bytes, len(batch))
+		if err != nil {
+			c.failWrite(err)
+			return
+		}
+	}
+	c.mutex.Lock()
+	farewell := c.farewell
+	c.state = max(c.state, finishing)
+	c.mutex.Unlock()
+	half, ok := c.socket.(interface{ CloseWrite() error })
+	if farewell == nil || !ok {
+		c.drop()
+		return
+	}
+	status := proto.StatusOf(farewell, proto.InvalidRequest)
+	if (&call{conn: c, response: &status}).writeTo(w) != nil || w.flush() != nil || half.CloseWrite() != nil {
+		c.drop()
+	}
+}
+
+func (c *inbound) failWrite(err error) {
+	_, network := errors.AsType[*net.OpError](err)
+	switch {
+	case c.is(dropped):
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		c.warn("closed a connection that does not read its responses", "limit", c.server.Limits.Stall)
+	case !network:
+		c.warn("closed a connection whose response could not be sent", "error", err)
+	}
+	c.drop()
+}
+
+func (c *inbound) awaitRoom() bool {
+	limits := &c.server.Limits
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for c.state == open && (c.inFlight >= limits.InFlight || c.held >= limits.PauseBytes) {
+		c.room.Wait()
+	}
+	return c.state == open
+}
+
+// awaitReady returns the next responses to send, or none when no more will come.
+func (c *inbound) awaitReady() []*call {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for len(c.ready) == 0 && (c.state == open || c.state == draining && c.inFlight > 0) {
+		c.work.Wait()
+	}
+	batch := c.ready
+	c.ready = nil
+	return batch
+}
+
+// begin counts a new call, unless the connection is ending.
+func (c *inbound) begin() bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.state == open {
+		c.inFlight++
+	}
+	return c.state == open
+}
+
+// hold counts memory against the limits. The bytes are counted even if that is too much.
+func (c *inbound) hold(bytes int) error {
+	limits := &c.server.Limits
+	total := c.server.held.Add(int64(bytes))
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.held += bytes
+	switch {
+	case c.held > limits.ConnectionBytes:
+		return violationf("the connection has queued more than its limit of %d bytes", limits.ConnectionBytes)
+	case c.held > limits.ReservedBytes && total > int64(limits.NodeBytes):
+		return violationf("the node has queued more than its limit of %d bytes; try again later", limits.NodeBytes)
+	}
+	return nil
+}
+
+func (c *inbound) release(bytes, calls int) {
+	c.server.held.Add(-int64(bytes))
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.held, c.inFlight = c.held-bytes, c.inFlight-calls
+	c.room.Signal()
+	if c.state == draining {
+		c.work.Signal()
+	}
+}
+
+// enqueue hands a call to the writer, or gives it up if the connection is ending.
+func (c *inbound) enqueue(x *call) {
+	c.mutex.Lock()
+	wanted := c.state < finishing
+	if wanted {
+		c.ready = append(c.ready, x)
+		c.work.Signal()
+	}
+	c.mutex.Unlock()
+	if !wanted {
+		c.release(x.bytes, 1)
+	}
+}
+
+// finish ends the connection after the responses that are ready, and then the cause, if any.
+func (c *inbound) finish(cause error) {
+	c.mutex.Lock()
+	first := c.state < finishing
+	if first {
+		c.state, c.farewell = finishing, cause
+		c.room.Signal()
+		c.work.Signal()
+		_ = c.socket.SetReadDeadline(time.Now()) // wakes the reader
+	}
+	c.mutex.Unlock()
+	if first && cause != nil {
+		c.warn("closed a connection", "cause", cause)
+	}
+}
+
+// drop ends the connection at once.
+func (c *inbound) drop() {
+	c.advance(dropped)
+	_ = c.socket.Close() // also when it is closed already
+	for _, x := range c.awaitReady() {
+		c.release(x.bytes, 1)
+	}
+}
+
+func (c *inbound) advance(to connState) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.state = max(c.state, to)
+	c.room.Signal()
+	c.work.Signal()
+}
+
+func (c *inbound) is(state connState) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.state == state
+}
+
+// setReadDeadline does so unless the connection is ending, when finish has set one.
+func (c *inbound) setReadDeadline(deadline time.Time) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.state == open && c.socket.SetReadDeadline(deadline) == nil
+}
+
+func (c *inbound) warn(message string, args ...any) {
+	c.server.Warn(message, append(args, "remote", c.socket.RemoteAddr().String())...)
+}

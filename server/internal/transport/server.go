@@ -1,0 +1,184 @@
+package transport
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
+)
+
+// Limits bound what callers can cost a node.
+type Limits struct {
+	Connections int
+	// Handshake is the time in which a connection must name its protocol.
+	Handshake time.Duration
+	// Stall is the time in which each MiB of a frame that has begun must arrive, or be read.
+	Stall time.Duration
+	// A connection is not read from while it has InFlight requests unanswered, or holds
+	// PauseBytes of requests and responses.
+	InFlight   int
+	PauseBytes int
+	// A connection is closed if it comes to hold ConnectionBytes, or if it holds more than
+	// ReservedBytes while all together hold more than NodeBytes. The reserve keeps
+	// heartbeats and other small requests going whatever the rest do.
+	ConnectionBytes int
+	NodeBytes       int
+	ReservedBytes   int
+}
+
+// DefaultLimits are those in docs/server.md.
+var DefaultLimits = Limits{
+	Connections:     4096,
+	Handshake:       10 * time.Second,
+	Stall:           30 * time.Second,
+	InFlight:        128,
+	PauseBytes:      32 << 20,
+	ConnectionBytes: 256 << 20,
+	NodeBytes:       1 << 30,
+	ReservedBytes:   256 << 10,
+}
+
+const acceptBackoff = 100 * time.Millisecond
+
+// Machine is a handler and the way onto its loop. The zero value is a role that the node lacks.
+type Machine struct {
+	Handler host.Handler
+	Post    func(func()) bool
+}
+
+// Options configures a Server.
+type Options struct {
+	Broker, Controller Machine
+	Codecs             record.Codecs
+	Limits             Limits
+	// Warn logs a line in the manner of slog. It must not block.
+	Warn func(message string, args ...any)
+}
+
+// Server accepts connections and hands their requests to a node's machines.
+type Server struct {
+	Options
+	listener net.Listener
+	held     atomic.Int64 // bytes, over all connections
+	// Decompressing can take far more memory than a frame, so few may do it at once.
+	checking, unpacking chan struct{}
+
+	closing    chan struct{}
+	goroutines sync.WaitGroup
+	mutex      sync.Mutex
+	conns      map[*inbound]struct{} // nil once closed
+}
+
+// Serve starts accepting from listener, which it then owns.
+func Serve(listener net.Listener, options Options) *Server {
+	s := &Server{
+		Options:   options,
+		listener:  listener,
+		checking:  make(chan struct{}, runtime.GOMAXPROCS(0)),
+		unpacking: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		closing:   make(chan struct{}),
+		conns:     map[*inbound]struct{}{},
+	}
+	s.goroutines.Go(s.accept)
+	return s
+}
+
+// Close stops accepting, gives responses that are ready a moment to leave, and waits for
+// every connection's goroutines. It must be called once.
+func (s *Server) Close() {
+	close(s.closing)
+	_ = s.listener.Close() // nothing is left to do if it fails
+	s.mutex.Lock()
+	conns := s.conns
+	s.conns = nil
+	s.mutex.Unlock()
+	for c := range conns {
+		c.finish(nil)
+	}
+	deadline := time.AfterFunc(closeLinger, func() {
+		for c := range conns {
+			c.drop()
+		}
+	})
+	s.goroutines.Wait()
+	deadline.Stop()
+}
+
+func (s *Server) accept() {
+	for {
+		socket, err := s.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err == nil {
+			s.admit(socket)
+			continue
+		}
+		s.Warn("cannot accept a connection", "error", err)
+		select {
+		case <-time.After(acceptBackoff):
+		case <-s.closing:
+		}
+	}
+}
+
+func (s *Server) admit(socket net.Conn) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.conns == nil {
+		_ = socket.Close()
+		return
+	}
+	c := newInbound(s, socket)
+	if len(s.conns) >= s.Limits.Connections {
+		// One small write to a new socket never blocks, so this needs no goroutine.
+		c.finish(fmt.Errorf("the node is at its limit of %d connections", s.Limits.Connections))
+		c.write()
+		c.drop()
+		return
+	}
+	s.conns[c] = struct{}{}
+	s.goroutines.Go(func() {
+		c.run()
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		delete(s.conns, c)
+	})
+}
+
+// machineFor returns the machine that serves api, or says why there is none.
+func (s *Server) machineFor(api *proto.API) (Machine, error) {
+	machine, role := s.Broker, "broker"
+	if api.Route == proto.NodeToController {
+		machine, role = s.Controller, "controller"
+	}
+	if machine.Handler == nil {
+		return Machine{}, fmt.Errorf("%s requests go to a %s, and this node is not one", api.Name, role)
+	}
+	return machine, nil
+}
+
+// check validates produced batches here, so that the loop finds the outcome ready.
+func (s *Server) check(request proto.Request) {
+	produce, ok := request.(*proto.ProduceRequest)
+	if !ok {
+		return
+	}
+	for i := range produce.Partitions {
+		p := &produce.Partitions[i]
+		if len(p.Batch) < record.HeaderSize || p.Batch.Compression() == record.None {
+			_, _ = p.Check(s.Codecs)
+			continue
+		}
+		s.checking <- struct{}{}
+		_, _ = p.Check(s.Codecs)
+		<-s.checking
+	}
+}
