@@ -162,7 +162,7 @@ func (a *Admin) send(c *call, target *peer) {
 		a.alarm.soon()
 		c.inFlight, c.err = false, err
 		code := codeOf(err)
-		untouched := code == proto.NotController || code == proto.BrokerNotAvailable
+		untouched := code == proto.NotController || code == proto.BrokerNotAvailable || code == proto.LeaderNotAvailable
 		if !c.once && (untouched || code.Retriable() && repeatable(c.request)) {
 			c.retryAt = a.env.Now().Add(adminBackoff.after(a.env, c.attempts))
 			return

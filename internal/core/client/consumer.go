@@ -278,10 +278,8 @@ func (c *Consumer) fault(onlyNew bool) error {
 	if c.closed {
 		return ErrClosed
 	}
-	for _, topic := range c.followed {
-		if status := proto.CheckTopicName(topic); status.Failed() && !onlyNew {
-			return status.Err()
-		}
+	if err := c.checkFollowed(); err != nil && !onlyNew {
+		return err
 	}
 	for _, cur := range c.cursors {
 		if cur.fault != nil && (!onlyNew || !cur.reported) {
@@ -292,22 +290,37 @@ func (c *Consumer) fault(onlyNew bool) error {
 	return nil
 }
 
+func (c *Consumer) checkFollowed() error {
+	for _, topic := range c.followed {
+		if status := proto.CheckTopicName(topic); status.Failed() {
+			return status.Err()
+		}
+	}
+	return nil
+}
+
+// unlocated reports whether some position is not known, with an error if it never will be.
+func (c *Consumer) unlocated() (pending bool, err error) {
+	if c.closed {
+		return true, ErrClosed
+	}
+	if slices.ContainsFunc(c.followed, func(topic string) bool { return len(c.cluster.partitions(topic)) == 0 }) {
+		return true, c.checkFollowed()
+	}
+	for _, cur := range c.cursors {
+		if cur.offset == record.NoOffset && cur.fault != nil {
+			return true, cur.fault
+		}
+		pending = pending || cur.offset == record.NoOffset
+	}
+	return pending, nil
+}
+
 func (c *Consumer) takeLocated() (callbacks []func()) {
 	if len(c.locating) == 0 {
 		return nil
 	}
-	pending := slices.ContainsFunc(c.followed, func(topic string) bool { return len(c.cluster.partitions(topic)) == 0 })
-	var err error
-	for _, cur := range c.cursors {
-		if cur.offset == record.NoOffset {
-			if pending = true; err == nil && cur.fault != nil {
-				err = cur.fault
-			}
-		}
-	}
-	if c.closed {
-		pending, err = true, ErrClosed
-	}
+	pending, err := c.unlocated()
 	c.locating = slices.DeleteFunc(c.locating, func(l locator) bool {
 		err := err
 		if pending && err == nil {

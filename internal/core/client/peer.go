@@ -105,6 +105,8 @@ func ask[R proto.Response](p *peer, request proto.Request, timeout time.Duration
 		if _, coded := errors.AsType[*proto.Error](err); err != nil && !coded {
 			err = p.linkError(err)
 			p.lost(err)
+		} else if codeOf(err) == proto.LeaderNotAvailable {
+			p.lost(err) // a broker that is starting or stopping refuses whole requests so
 		}
 		done(response, err)
 	})
