@@ -187,7 +187,7 @@ func (c *consoleConsumer) consume(reach client.Options, topics []string) error {
 	case errors.Is(err, errIdle) && c.o.has("timeout-ms"):
 		c.warnf(terminating+"No message arrived within %d ms.\n", c.idleLimit.Milliseconds())
 		err = nil
-	case errors.Is(err, errIdle) || errors.Is(err, errInterrupted):
+	case errors.Is(err, errIdle) || errors.Is(err, ErrInterrupted):
 		err = nil
 	case err != nil:
 		c.warnf(terminating+"%v\n", err)

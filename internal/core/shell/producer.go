@@ -250,7 +250,7 @@ func (c *consoleProducer) close() error {
 	failures, err := await(c.Session, func(_ host.Env, done func(int, error)) {
 		c.producer.Close(func() { done(c.failures, c.outcome()) })
 	})
-	if errors.Is(err, errInterrupted) {
+	if errors.Is(err, ErrInterrupted) {
 		failures, _ = await(c.Session, func(_ host.Env, done func(int, error)) {
 			c.producer.Abort()
 			c.producer.Flush(func() { done(c.failures, nil) })

@@ -22,7 +22,8 @@ import (
 // Session is all that a command knows of the world.
 type Session struct {
 	Driver host.Driver
-	// Stdin should end when the user interrupts, as a command cannot see that while it reads.
+	// Stdin should fail with ErrInterrupted when the user interrupts. Were it to end instead,
+	// half a line would pass for a last one.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Open           func(name string) (io.ReadCloser, error)
@@ -77,11 +78,13 @@ func Find(program string) (Command, bool) {
 	return Command{}, false
 }
 
+// ErrInterrupted ends a command quietly. Any error of the driver counts as one.
+var ErrInterrupted = errors.New("interrupted")
+
 var (
 	// errReported is a failure that the command has already printed.
-	errReported    = errors.New("failed")
-	errInterrupted = errors.New("interrupted")
-	errHelp        = errors.New("help was asked for")
+	errReported = errors.New("failed")
+	errHelp     = errors.New("help was asked for")
 )
 
 func command(name, summary string, run func(*Session, *options) error) Command {
@@ -95,7 +98,7 @@ func command(name, summary string, run func(*Session, *options) error) Command {
 		case errors.Is(err, errHelp):
 			s.printf("%s: %s.\n\nOptions:\n%s", name, summary, o.help())
 			return 0
-		case errors.Is(err, errInterrupted):
+		case errors.Is(err, ErrInterrupted):
 			return 130
 		case misused:
 			s.warnf("%v\nRun it with --help to see the options.\n", err)
@@ -113,7 +116,7 @@ func (s *Session) warnf(format string, args ...any) { fmt.Fprintf(s.Stderr, form
 // unworded reports whether err is a failure that a command may still put in its own words.
 func unworded(err error) bool {
 	_, misused := errors.AsType[usageError](err)
-	return err != nil && !misused && !errors.Is(err, errInterrupted) && !errors.Is(err, errReported)
+	return err != nil && !misused && !errors.Is(err, ErrInterrupted) && !errors.Is(err, errReported)
 }
 
 // await runs start on the loop and returns what it, or a callback, passes to done.
@@ -129,7 +132,7 @@ func await[T any](s *Session, start func(env host.Env, done func(T, error))) (T,
 	if err != nil {
 		// The loop may yet write result, so it must not be read.
 		var none T
-		return none, fmt.Errorf("%w: %w", errInterrupted, err)
+		return none, fmt.Errorf("%w: %w", ErrInterrupted, err)
 	}
 	return result, failure
 }
@@ -137,7 +140,7 @@ func await[T any](s *Session, start func(env host.Env, done func(T, error))) (T,
 // wait is await for work without a result.
 func (s *Session) wait(start func(env host.Env, finish func())) error {
 	if err := s.Driver.Await(start); err != nil {
-		return fmt.Errorf("%w: %w", errInterrupted, err)
+		return fmt.Errorf("%w: %w", ErrInterrupted, err)
 	}
 	return nil
 }
