@@ -38,14 +38,18 @@ var placeholder = regexp.MustCompile(`\{(\w+)(?:\.\.(\w+))?\}`)
 
 // wordings lists the ways to say a kind of event. The first that applies is used.
 func wordings(kind string) []wording {
-	return slices.Concat(controllerEvents[kind], brokerEvents[kind], labEvents[kind])
+	return slices.Concat(controllerEvents[kind], brokerEvents[kind], clientEvents[kind], labEvents[kind])
 }
 
 // Event says what was decided and why.
 func (l Language) Event(entry event.Entry) (string, Tone) {
 	for _, w := range wordings(entry.Event.Kind()) {
 		if w.when == nil || w.when(entry.Event) {
-			return l.fill(l.pick(Phrase{w.en, w.zh}), entry), w.tone
+			text := l.fill(l.pick(Phrase{w.en, w.zh}), entry)
+			if rest, ok := strings.CutPrefix(text, "broker "); ok {
+				text = "Broker " + rest // a client's name keeps its case
+			}
+			return text, w.tone
 		}
 	}
 	panic("words: no wording for the event " + entry.Event.Kind())
@@ -59,7 +63,9 @@ func (l Language) fill(text string, entry event.Entry) string {
 		case isRange:
 			return l.offsets(fields.FieldByName(name).Int(), fields.FieldByName(until).Int()-1)
 		case name == "Source":
-			return entry.Source
+			return Process(entry.Source)
+		case slices.Contains([]string{"Who", "From", "To"}, name) && fields.FieldByName(name).Kind() == reflect.String:
+			return Process(fields.FieldByName(name).String())
 		case strings.HasSuffix(name, "Ms"):
 			return l.Duration(fields.FieldByName(name).Int())
 		}
@@ -69,9 +75,9 @@ func (l Language) fill(text string, entry event.Entry) string {
 
 func (l Language) offsets(first, last int64) string {
 	if first == last {
-		return l.Say(Phrase{"offset %d", "偏移量 %d"}, first)
+		return l.Say(Phrase{"offset %d", "offset %d"}, first)
 	}
-	return l.Say(Phrase{"offsets %d to %d", "偏移量 %d 至 %d"}, first, last)
+	return l.Say(Phrase{"offsets %d to %d", "offset %d 至 %d"}, first, last)
 }
 
 func (l Language) value(v any) string {
@@ -82,6 +88,14 @@ func (l Language) value(v any) string {
 		return l.pick(causes[v])
 	case event.Election:
 		return l.pick(elections[v])
+	case event.DeliveryCause:
+		return l.pick(deliveryCauses[v])
+	case event.Fault:
+		return l.pick(faults[v])
+	case proto.TopicPartition:
+		if v.Partition < 0 {
+			return v.Topic
+		}
 	case proto.Resource:
 		return l.resource(v)
 	}

@@ -12,7 +12,7 @@ var causes = map[event.Cause]Phrase{
 	event.BrokerReturned:     {"a broker came back", "有 broker 恢复服务"},
 	event.LeaderProposed:     {"the leader asked for it", "leader 提出了请求"},
 	event.Requested:          {"an operator asked for it", "运维人员提出了请求"},
-	event.PeriodicCheck:      {"the controller's periodic check ran", "控制器执行了定期检查"},
+	event.PeriodicCheck:      {"the controller's periodic check ran", "controller 执行了定期检查"},
 	event.SettingChanged:     {"a setting changed", "配置发生了变化"},
 }
 
@@ -28,7 +28,7 @@ var elections = map[event.Election]Phrase{
 func (l Language) resource(r proto.Resource) string {
 	switch {
 	case r.Type == proto.TopicResource:
-		return l.Say(Phrase{"topic %s", "主题 %s"}, r.Name)
+		return l.Say(Phrase{"topic %s", "topic %s"}, r.Name)
 	case r.Name == "":
 		return l.Say(Phrase{"the cluster", "集群"})
 	}
@@ -38,21 +38,21 @@ func (l Language) resource(r proto.Resource) string {
 var controllerEvents = map[string][]wording{
 	"controller_elected": {{nil, Plain,
 		"Controller {Controller} is the active controller in term {Term}.",
-		"控制器 {Controller} 在任期 {Term} 成为主控制器。"}},
+		"controller {Controller} 在任期 {Term} 成为当前的 controller。"}},
 	"broker_registered": {
 		{when(func(e event.BrokerRegistered) bool { return e.Unclean }), Risk,
 			"Broker {Broker} registered without proof of a clean shutdown, so it may have lost data.",
 			"Broker {Broker} 已注册，但无法证明上次是正常停机，可能丢过数据。"},
 		{nil, Plain,
 			"Broker {Broker} registered with the controller.",
-			"Broker {Broker} 已向控制器注册。"}},
+			"Broker {Broker} 已向 controller 注册。"}},
 	"broker_fenced": {
 		{when(func(e event.BrokerFenced) bool { return e.Cause == event.SessionExpired }), Risk,
 			"The controller fenced broker {Broker}: no heartbeat for {SessionTimeoutMs} (broker.session.timeout.ms).",
-			"控制器将 broker {Broker} 标记为不可用（fenced）：已有 {SessionTimeoutMs}没有收到心跳（broker.session.timeout.ms）。"},
+			"controller 将 broker {Broker} 标记为不可用（fenced）：已有 {SessionTimeoutMs}没有收到心跳（broker.session.timeout.ms）。"},
 		{nil, Plain,
 			"The controller fenced broker {Broker}, because {Cause}.",
-			"控制器将 broker {Broker} 标记为不可用（fenced），原因：{Cause}。"}},
+			"controller 将 broker {Broker} 标记为不可用（fenced），原因：{Cause}。"}},
 	"broker_unfenced": {{nil, Plain,
 		"Broker {Broker} is in service: it may lead and join an ISR.",
 		"Broker {Broker} 已投入服务，可以担任 leader，也可以加入 ISR。"}},
@@ -75,13 +75,13 @@ var controllerEvents = map[string][]wording{
 			"{Partition} 的 ISR 由 {From} 变为 {To}，原因：{Cause}。"}},
 	"topic_created": {{nil, Plain,
 		"Topic {Topic} was created with partition count {Partitions} and replication factor {ReplicationFactor}.",
-		"已创建主题 {Topic}：{Partitions} 个分区，副本因子为 {ReplicationFactor}。"}},
+		"已创建 topic {Topic}：{Partitions} 个分区，副本因子为 {ReplicationFactor}。"}},
 	"topic_grown": {{nil, Plain,
 		"Topic {Topic} grew from {From} to {To} partitions. No stored record moves.",
-		"主题 {Topic} 的分区数由 {From} 增加到 {To}，已有消息不会迁移。"}},
+		"topic {Topic} 的分区数由 {From} 增加到 {To}，已有消息不会迁移。"}},
 	"topic_deleted": {{nil, Plain,
 		"Topic {Topic} was deleted.",
-		"已删除主题 {Topic}。"}},
+		"已删除 topic {Topic}。"}},
 	"config_changed": {
 		{when(func(e event.ConfigChanged) bool { return e.Removed }), Plain,
 			"The override of {Name} was removed from {Resource}.",
@@ -89,7 +89,16 @@ var controllerEvents = map[string][]wording{
 		{nil, Plain,
 			"The setting {Name}={Value} now applies to {Resource}.",
 			"已设置 {Name}={Value}（作用范围：{Resource}）。"}},
+	"voter_replaced": {{nil, Plain,
+		"Controller {Controller} has caught up in a new data directory, {Directory}, and votes again.",
+		"controller {Controller} 已在新的数据目录 {Directory} 中追上进度，恢复了投票资格。"}},
+	"foreign_controller_ignored": {{nil, Risk,
+		"Controller {Controller} belongs to another cluster, {Cluster}, so its messages are ignored.",
+		"controller {Controller} 属于另一个集群 {Cluster}，它的请求一律忽略。"}},
+	"metadata_tail_cut": {{nil, Risk,
+		"{Source} found an unfinished write in the metadata log and dropped {Bytes} bytes.",
+		"{Source} 发现元数据日志末尾有一次没写完的写入，丢弃了 {Bytes} 字节。"}},
 	"request_refused": {{nil, Risk,
 		"The controller refused {Request} for {Subject} with {Code}: {Message}",
-		"控制器拒绝了针对 {Subject} 的 {Request} 请求（{Code}）：{Message}"}},
+		"controller 拒绝了针对 {Subject} 的 {Request} 请求（{Code}）：{Message}"}},
 }

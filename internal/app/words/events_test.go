@@ -107,6 +107,16 @@ func TestEveryCauseAndRuleHasAWording(t *testing.T) {
 			t.Errorf("the cause %s lacks a wording", cause)
 		}
 	}
+	for _, cause := range v.constants["DeliveryCause"] {
+		if !bilingual(deliveryCauses[event.DeliveryCause(cause)]) {
+			t.Errorf("the delivery cause %s lacks a wording", cause)
+		}
+	}
+	for _, fault := range v.constants["Fault"] {
+		if !bilingual(faults[event.Fault(fault)]) {
+			t.Errorf("the fault %s lacks a wording", fault)
+		}
+	}
 	for _, rule := range v.constants["Election"] {
 		if !bilingual(elections[event.Election(rule)]) {
 			t.Errorf("the election rule %s lacks a wording", rule)
@@ -121,12 +131,13 @@ func TestEventsAreFilledInFromTheirFields(t *testing.T) {
 		tone   Tone
 		en, zh string
 	}{
-		{event.LogTruncated{Partition: orders, From: 11, To: 8, HighWatermark: 8}, Risk, "offsets 8 to 10 from orders-0", "偏移量 8 至 10"},
-		{event.LogTruncated{Partition: orders, From: 9, To: 8, HighWatermark: 9}, Failure, "cut offset 8 from", "的偏移量 8，"},
+		{event.LogTruncated{Partition: orders, From: 11, To: 8, HighWatermark: 8}, Risk, "offsets 8 to 10 from orders-0", "offset 8 至 10"},
+		{event.LogTruncated{Partition: orders, From: 9, To: 8, HighWatermark: 9}, Failure, "cut offset 8 from", "的 offset 8，"},
 		{event.BrokerFenced{Cause: event.SessionExpired, SessionTimeoutMs: 9000}, Risk, "for 9 s", "9 秒"},
 		{event.ISRChanged{From: []proto.NodeID{1, 2}, To: []proto.NodeID{2}, MinISR: 2}, Risk, "{1, 2} to {2}", "{1, 2} 变为 {2}"},
 		{event.WriteRefused{Code: proto.NotEnoughReplicas}, Risk, "NOT_ENOUGH_REPLICAS", "NOT_ENOUGH_REPLICAS"},
-		{event.TopicDeleted{Topic: "{Topic}%d"}, Plain, "Topic {Topic}%d was", "主题 {Topic}%d。"},
+		{event.LinkHeld{From: "2", To: "shop"}, Risk, "broker 2 sends to shop", "Broker 2 发往 shop"},
+		{event.TopicDeleted{Topic: "{Topic}%d"}, Plain, "Topic {Topic}%d was", "topic {Topic}%d。"},
 	} {
 		for language, want := range map[Language]string{English: c.en, Chinese: c.zh} {
 			if got, tone := language.Event(event.Entry{Event: c.event}); !strings.Contains(got, want) || tone != c.tone {

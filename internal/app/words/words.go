@@ -67,6 +67,14 @@ func (l Language) Duration(ms int64) string {
 	return l.Say(Phrase{"%s s", "%s 秒"}, strconv.FormatFloat(float64(ms)/1000, 'f', -1, 64))
 }
 
+// Process words the name that lab commands have for a process, which for a broker is a number.
+func Process(name string) string {
+	if _, err := strconv.Atoi(name); err == nil {
+		return "broker " + name
+	}
+	return name
+}
+
 // Set words a set of brokers.
 func Set(ids []proto.NodeID) string {
 	names := make([]string, len(ids))

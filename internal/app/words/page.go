@@ -1,0 +1,110 @@
+package words
+
+// The frame and the home page.
+var (
+	Course       = Phrase{"Course", "课程"}
+	Sandbox      = Phrase{"Sandbox", "沙盒"}
+	SiteNav      = Phrase{"Site", "站点导航"}
+	Headline     = Phrase{"See through Kafka", "把 Kafka 看个通透"}
+	Introduction = Phrase{
+		"A Kafka-compatible cluster runs in this tab. Predict what it will do, break it, and watch every replica to see whether you were right. Nothing is scripted: all that you see is read from the running brokers.",
+		"这个页面里运行着一个兼容 Kafka 的集群。先预测它会怎么做，再亲手制造故障，盯着每个副本看看自己猜得对不对。这里没有预先编排的动画，你看到的一切都来自正在运行的 broker。",
+	}
+	Chapter        = Phrase{"Chapter %d · %s", "第 %d 章 · %s"}
+	LessonNumber   = Phrase{"Lesson %d", "第 %d 课"}
+	OnYourOwn      = Phrase{"On your own", "自由探索"}
+	SandboxSummary = Phrase{
+		"A cluster of your own and a terminal. Paste Kafka's commands, add faults, and see why each decision was made.",
+		"一个属于你的集群，外加一个终端。粘贴 Kafka 命令、注入故障，看看集群的每个决定因何而来。",
+	}
+	NoSuchPage = Phrase{"There is no such page", "没有这个页面"}
+)
+
+// The lesson.
+var (
+	Predict        = Phrase{"Predict", "预测"}
+	Act            = Phrase{"Try it", "动手"}
+	Explain        = Phrase{"Explain", "解释"}
+	Compare        = Phrase{"Compare", "对照"}
+	Challenge      = Phrase{"Challenge", "挑战"}
+	StepOf         = Phrase{"Step %d of %d", "第 %d 步，共 %d 步"}
+	YourPrediction = Phrase{"Your prediction", "你的预测"}
+	YouPredicted   = Phrase{"You predicted", "你的预测"}
+	WhatHappened   = Phrase{"What happened", "实际结果"}
+	YouWereRight   = Phrase{"You were right", "预测正确"}
+	YouWereWrong   = Phrase{"Not what you predicted", "与预测不符"}
+	Goals          = Phrase{"Goals", "目标"}
+	GoalMet        = Phrase{"met", "已达成"}
+	GoalOpen       = Phrase{"not met", "未达成"}
+	Hint           = Phrase{"Hint", "提示"}
+	AnotherHint    = Phrase{"Another hint", "再给点提示"}
+	Runs           = Phrase{"Runs", "将执行"}
+	Back           = Phrase{"Back", "上一步"}
+	Next           = Phrase{"Next: %s", "下一步：%s"}
+	StartOver      = Phrase{"Start over", "重新开始"}
+	ChooseFirst    = Phrase{"Choose an answer to go on.", "选一个答案才能继续。"}
+	MeetGoalsFirst = Phrase{"Meet the goals to go on.", "达成目标后才能继续。"}
+	CompareFirst   = Phrase{"Play both runs to go on.", "运行对照实验后才能继续。"}
+	PlayBoth       = Phrase{"Play both runs", "运行对照实验"}
+	OneChange      = Phrase{"Same seed, same commands, one change:", "种子相同，命令相同，只改一处："}
+	WholeScript    = Phrase{"The whole script", "完整脚本"}
+	PickAColumn    = Phrase{"Choose a column to put that run on the stage.", "点击列标题，可查看对应那次运行的集群状态。"}
+	YourAnswer     = Phrase{"Your script", "你的脚本"}
+	CheckAnswer    = Phrase{"Run and check", "运行并检查"}
+	AroundAnswer   = Phrase{"What runs before and after it", "在它前后运行的命令"}
+	YourScriptHere = Phrase{"# your script", "# 你的脚本"}
+	ShowSolution   = Phrase{"A solution", "参考答案"}
+	Passed         = Phrase{"Passed on every seed tried (%d).", "通过！共验证了 %d 个种子。"}
+	NotPassed      = Phrase{"Not yet. The stage shows the run that failed, with seed %d.", "还没通过。当前展示的就是失败的那次运行（种子 %d）。"}
+	InProduction   = Phrase{"In production", "在生产环境中"}
+	NextLesson     = Phrase{"Next lesson: %s", "下一课：%s"}
+	AllLessons     = Phrase{"All lessons", "全部课程"}
+	Showing        = Phrase{"On the stage: %s", "当前展示：%s"}
+	YourAnswersRun = Phrase{"the run of your script", "你的脚本的运行结果"}
+	ARunApart      = Phrase{"a separate run", "另一次运行"}
+	BackToYourRun  = Phrase{"Back to the lesson's run", "回到本课的运行"}
+)
+
+// The sandbox.
+var (
+	SandboxHelp = Phrase{
+		"Type or paste commands in the terminal, or begin with these. A seed and a list of commands always give the same run.",
+		"在终端里输入或粘贴命令，也可以从下面几条开始。种子和命令相同，运行结果就一定相同。",
+	}
+	NewRun        = Phrase{"New run", "重新运行"}
+	BadSeed       = Phrase{"The seed %q is not a whole number from 0 to 18446744073709551615.", "种子 %q 无效：必须是 0 到 18446744073709551615 之间的整数。"}
+	CreateATopic  = Phrase{"Create a topic", "创建 topic"}
+	WriteRecords  = Phrase{"Write ten records", "写入十条消息"}
+	ReadRecords   = Phrase{"Read them", "读取消息"}
+	KillABroker   = Phrase{"Kill broker 1", "杀掉 broker 1"}
+	StartABroker  = Phrase{"Start broker 1", "启动 broker 1"}
+	DescribeTopic = Phrase{"Describe the topic", "查看 topic 详情"}
+)
+
+// Time and the inspectors.
+var (
+	Play         = Phrase{"Play", "播放"}
+	Pause        = Phrase{"Pause", "暂停"}
+	Stop         = Phrase{"Stop", "停止"}
+	OneSecond    = Phrase{"Wait one second", "前进一秒"}
+	Speed        = Phrase{"Speed", "速度"}
+	Time         = Phrase{"Simulated time", "模拟时间"}
+	Elected      = Phrase{"%d elected", "%d 当选"}
+	Truncated    = Phrase{"%d truncates", "%d 截断日志"}
+	Seed         = Phrase{"Seed", "种子"}
+	TraceHash    = Phrase{"Trace", "轨迹哈希"}
+	Why          = Phrase{"Why", "原因"}
+	NoEvents     = Phrase{"Each decision of the cluster appears here, with its cause.", "集群的每个决定及其原因都会列在这里。"}
+	Terminal     = Phrase{"Terminal", "终端"}
+	TerminalHelp = Phrase{"Enter runs, Shift+Enter adds a line, ↑ and ↓ recall, Esc stops. Try: lab help", "Enter 运行，Shift+Enter 换行，↑ ↓ 翻历史，Esc 停止。试试 lab help"}
+	Command      = Phrase{"Command", "命令"}
+	RunCommand   = Phrase{"Run", "运行"}
+	Stopped      = Phrase{"Stopped.", "已停止。"}
+	Skipped      = Phrase{"Commands after it that did not run: %d.", "其后的 %d 条命令没有运行。"}
+	OutputCut    = Phrase{"[the first %d bytes are not shown]", "[已省略开头的 %d 字节]"}
+	ExpectFailed = Phrase{"Expected %s, but got %v.", "期望 %s，实际为 %v。"}
+	Crashed      = Phrase{
+		"The engine crashed, which is a bug in glasslog: %s\nThis run cannot go on. With the same seed, this script reproduces it:\n%s",
+		"引擎崩溃了，这是 glasslog 的缺陷：%s\n本次运行无法继续。用相同的种子执行以下脚本即可复现：\n%s",
+	}
+)

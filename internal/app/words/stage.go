@@ -1,0 +1,81 @@
+package words
+
+import "github.com/glasslog/glasslog/internal/core/view"
+
+// The cluster.
+var (
+	Stage      = Phrase{"Stage", "集群状态"}
+	Cluster    = Phrase{"Cluster", "集群"}
+	NoCluster  = Phrase{"Nothing runs yet. The first command starts a controller and three brokers; begin with “lab cluster --brokers 5” for another size.", "集群还没有启动。第一条命令会启动一个 controller 和三个 broker；想换个规模，可以先运行 lab cluster --brokers 5。"}
+	Controller = Phrase{"Controller", "Controller"}
+	Broker     = Phrase{"Broker %v", "Broker %v"}
+	LeadsOne   = Phrase{"leads %s", "%s 的 leader"}
+	LeadsMany  = Phrase{"leads %d partitions", "%d 个分区的 leader"}
+	Leads      = Phrase{"leads %d", "leader ×%d"}
+	Follows    = Phrase{"follows", "follower"}
+	NoReplicas = Phrase{"no replicas", "没有副本"}
+	Fenced     = Phrase{"fenced", "暂不可用"}
+	Isolated   = Phrase{"isolated", "网络隔离"}
+	Consumer   = Phrase{"consumer", "consumer"}
+	Since      = Phrase{"%s at %s", "%s（%s）"}
+	Held       = Phrase{"held", "已拦住"}
+	Reply      = Phrase{"%s reply", "%s 响应"}
+	MessageKey = Phrase{"● request  ○ reply", "● 请求  ○ 响应"}
+)
+
+var states = map[view.State]Phrase{
+	view.Running:  {"running", "运行中"},
+	view.Starting: {"starting", "启动中"},
+	view.Stopping: {"stopping", "停机中"},
+	view.Stopped:  {"stopped", "已停机"},
+	view.Killed:   {"killed", "被杀掉"},
+	view.PowerCut: {"power cut", "已断电"},
+	view.Wiped:    {"disk wiped", "磁盘清空"},
+	view.Frozen:   {"frozen", "已冻结"},
+	view.Halted:   {"halted", "故障退出"},
+	view.Finished: {"finished", "已完成"},
+}
+
+// State words whether a process runs.
+func (l Language) State(state view.State) string { return l.pick(states[state]) }
+
+// Topics and partitions.
+var (
+	NoTopics       = Phrase{"No topics yet. Their partitions will appear here.", "还没有 topic。创建之后，分区会显示在这里。"}
+	Partitions     = Phrase{"partitions: %d", "%d 个分区"}
+	MoreThanShown  = Phrase{"%d more are not drawn; kafka-topics.sh --describe lists them all.", "另有 %d 个未画出，可用 kafka-topics.sh --describe 查看全部。"}
+	Empty          = Phrase{"empty", "空"}
+	OneRecord      = Phrase{"1 record", "1 条"}
+	Records        = Phrase{"%d records", "%d 条"}
+	ISRCount       = Phrase{"ISR %d of %d, minimum %d", "ISR %d/%d，至少需要 %d"}
+	ShortISR       = Phrase{"ISR %d/%d", "ISR %d/%d"}
+	NoLeader       = Phrase{"No leader", "无 leader"}
+	LeaderEpoch    = Phrase{"leader epoch %d", "leader epoch %d"}
+	Epoch          = Phrase{"epoch %d", "epoch %d"}
+	Legend         = Phrase{"dashed: not fully replicated · bar: on disk", "虚线：尚未复制完成 · 横条：已落盘"}
+	HighWatermark  = Phrase{"High watermark %d", "高水位 %d"}
+	Leader         = Phrase{"Leader", "Leader"}
+	Down           = Phrase{"Down", "宕机"}
+	Lost           = Phrase{"lost", "丢失"}
+	LostHere       = Phrase{"confirmed, but not on the leader", "已确认，但 leader 上没有"}
+	HoldsBack      = Phrase{"holds the watermark back", "高水位在等它"}
+	EndsAt         = Phrase{"← log ends at %d", "← 日志止于 %d"}
+	Position       = Phrase{"position %d", "消费位置 %d"}
+	RecordInFull   = Phrase{"offset %d, epoch %d, key %s, value %s", "offset %d，epoch %d，键 %s，值 %s"}
+	ReplicaInWords = Phrase{"log end %d, high watermark %d, on disk up to %d", "日志末端 %d，高水位 %d，已落盘至 %d"}
+)
+
+// The ledger.
+var (
+	Ledger      = Phrase{"Ledger", "消息台账"}
+	Sent        = Phrase{"Sent", "已发送"}
+	Confirmed   = Phrase{"Confirmed", "已确认"}
+	Pending     = Phrase{"Pending", "等待中"}
+	Failed      = Phrase{"Refused", "被拒绝"}
+	Unknown     = Phrase{"Unknown", "结果未知"}
+	Unavailable = Phrase{"Unavailable", "暂不可读"}
+	Processed   = Phrase{"Processed", "已处理"}
+	Duplicated  = Phrase{"Duplicated", "重复"}
+	Reordered   = Phrase{"Reordered", "乱序"}
+	LostRecords = Phrase{"Lost", "丢失"}
+)
