@@ -46,13 +46,16 @@ func (l *Log) OffsetForTime(timestamp int64, until record.Offset, done func(Hit,
 
 func searchTime(finders []*finder, timestamp int64, until record.Offset, codecs record.Codecs) (Hit, error) {
 	if timestamp == proto.MaxTimestamp {
-		timestamp = 0 // Records without a timestamp do not count.
+		timestamp = noTimestamp
 		for _, f := range finders {
 			prefix, err := f.seek(upTo(until))
 			if err != nil {
 				return noHit, err
 			}
 			timestamp = max(timestamp, prefix.end.maxTimestamp)
+		}
+		if timestamp == noTimestamp {
+			return noHit, nil
 		}
 	}
 	for _, f := range finders {
