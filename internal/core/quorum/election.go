@@ -1,0 +1,95 @@
+package quorum
+
+import (
+	"time"
+
+	"go.etcd.io/raft/v3"
+	"go.etcd.io/raft/v3/tracker"
+)
+
+// Raft draws its election timeout from a source that cannot be seeded. So only a leader is
+// ticked, which draws on nothing, and everybody else keeps the timeout here.
+
+// ticksPerElection is how many heartbeats a leader sends in one election timeout.
+const ticksPerElection = 5
+
+// role is the part of raft's state whose change restarts the timer.
+type role struct {
+	state      raft.StateType
+	term, vote uint64
+}
+
+// observe follows raft's state. It must be called after every step that can change it.
+func (q *Quorum) observe() {
+	status := q.node.BasicStatus()
+	now := role{status.RaftState, status.GetTerm(), status.GetVote()}
+	if now == q.role {
+		return
+	}
+	q.role = now
+	q.resign()
+	q.restartTimer()
+}
+
+func (q *Quorum) resign() {
+	if q.leading {
+		q.leading, q.changing = false, false
+		q.machine.Resign()
+	}
+}
+
+func (q *Quorum) stopTimer() {
+	if q.timer != nil {
+		q.timer.Stop()
+	}
+}
+
+func (q *Quorum) restartTimer() {
+	q.stopTimer()
+	timeout := q.options.ElectionTimeout
+	switch {
+	case len(q.peers) == 0 || q.stopping:
+	case q.role.state == raft.StateLeader:
+		q.timer = q.env.After(timeout/ticksPerElection, q.tick)
+	default:
+		q.timer = q.env.After(timeout, func() {
+			// From here on this controller would vote for another.
+			_ = q.node.ForgetLeader() // a local message is never refused
+			q.timer = q.env.After(time.Duration(q.env.Rand().Int64N(int64(timeout)+1)), q.campaign)
+		})
+	}
+}
+
+func (q *Quorum) tick() {
+	q.restartTimer()
+	q.node.Tick()
+	q.observe()
+	q.drain()
+}
+
+func (q *Quorum) campaign() {
+	if q.Voting() {
+		_ = q.node.Campaign() // a local message is never refused
+	} else {
+		for _, p := range q.peers {
+			q.post(p, nil)
+		}
+	}
+	q.observe()
+	q.restartTimer()
+	q.wake()
+}
+
+// handOver asks the voter with the longest log to campaign now, which spares the cluster a
+// timeout. It works only if that voter has everything.
+func (q *Quorum) handOver() {
+	var heir, longest uint64
+	q.node.WithProgress(func(id uint64, _ raft.ProgressType, progress tracker.Progress) {
+		if id != q.self.raftID() && !progress.IsLearner && progress.Match > longest {
+			heir, longest = id, progress.Match
+		}
+	})
+	if heir != raft.None {
+		q.node.TransferLeader(heir)
+	}
+}

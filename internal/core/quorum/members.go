@@ -1,0 +1,137 @@
+package quorum
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"go.etcd.io/raft/v3"
+	"go.etcd.io/raft/v3/raftpb"
+	"go.etcd.io/raft/v3/tracker"
+	protobuf "google.golang.org/protobuf/proto"
+
+	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/proto"
+)
+
+// member is one data directory's place in the quorum. It is stored.
+type member struct {
+	Node      proto.NodeID `msgpack:"node"`
+	Directory proto.UUID   `msgpack:"directory"`
+	Learner   bool         `msgpack:"learner,omitempty"`
+}
+
+func memberOf(v proto.Voter) member { return member{Node: v.ID, Directory: v.DirectoryID} }
+
+// raftID stays clear of zero and of the highest ids, which raft reserves.
+func (m member) raftID() uint64 {
+	return (binary.BigEndian.Uint64(m.Directory[:8])^binary.BigEndian.Uint64(m.Directory[8:]))>>1 + 1
+}
+
+// roster is who belongs to the quorum. A node id has at most one voter and one learner.
+type roster struct {
+	ClusterID proto.UUID `msgpack:"cluster_id"`
+	Founders  []member   `msgpack:"founders"`
+	Members   []member   `msgpack:"members"`
+}
+
+func (r *roster) find(node proto.NodeID, learner bool) (member, bool) {
+	for _, m := range r.Members {
+		if m.Node == node && m.Learner == learner {
+			return m, true
+		}
+	}
+	return member{}, false
+}
+
+// snapshotBody is the data of a raft snapshot.
+type snapshotBody struct {
+	Roster roster `msgpack:"roster"`
+	State  []byte `msgpack:"state"`
+}
+
+func encode(value any) []byte {
+	data, err := msgpack.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("%T must encode: %v", value, err))
+	}
+	return data
+}
+
+func decode[T any](data []byte) (T, error) {
+	var value T
+	err := msgpack.Unmarshal(data, &value)
+	return value, err
+}
+
+// admit takes the next step towards giving sender the vote of its node id: it becomes a
+// learner, catches up, and then the old directory leaves and the new one votes. Each step
+// changes one member, so that consecutive majorities overlap, and follows a message from
+// sender, so that a dead learner displaces nobody.
+func (q *Quorum) admit(sender member) {
+	if !q.leading || q.changing {
+		return
+	}
+	voter, hasVoter := q.roster.find(sender.Node, false)
+	learner, hasLearner := q.roster.find(sender.Node, true)
+	switch {
+	case voter == sender:
+	case !hasLearner:
+		// A copied directory under a second node id would give one raft id two places.
+		if _, taken := q.memberByRaftID(sender.raftID()); !taken {
+			q.proposeMemberChange(raftpb.ConfChangeAddLearnerNode, sender)
+		}
+	case learner.Directory != sender.Directory:
+		q.proposeMemberChange(raftpb.ConfChangeRemoveNode, learner)
+	case !q.caughtUp(learner):
+	case hasVoter:
+		q.proposeMemberChange(raftpb.ConfChangeRemoveNode, voter)
+	default:
+		q.proposeMemberChange(raftpb.ConfChangeAddNode, sender)
+	}
+}
+
+func (q *Quorum) memberByRaftID(id uint64) (member, bool) {
+	for _, m := range q.roster.Members {
+		if m.raftID() == id {
+			return m, true
+		}
+	}
+	return member{}, false
+}
+
+func (q *Quorum) caughtUp(m member) (yes bool) {
+	q.node.WithProgress(func(id uint64, _ raft.ProgressType, progress tracker.Progress) {
+		yes = yes || id == m.raftID() && progress.Match >= q.applied
+	})
+	return yes
+}
+
+func (q *Quorum) proposeMemberChange(kind raftpb.ConfChangeType, m member) {
+	m.Learner = kind == raftpb.ConfChangeAddLearnerNode
+	err := q.node.ProposeConfChange(&raftpb.ConfChange{Type: kind.Enum(), NodeId: new(m.raftID()), Context: encode(m)})
+	q.changing = err == nil
+}
+
+func isMemberChange(entry *raftpb.Entry) bool { return entry.GetType() == raftpb.EntryConfChange }
+
+func (q *Quorum) applyMemberChange(data []byte) error {
+	change := &raftpb.ConfChange{}
+	if err := protobuf.Unmarshal(data, change); err != nil {
+		return err
+	}
+	m, err := decode[member](change.GetContext())
+	if err != nil {
+		return err
+	}
+	q.conf, q.changing = q.node.ApplyConfChange(change), false
+	q.roster.Members = slices.DeleteFunc(q.roster.Members, func(old member) bool { return old.Directory == m.Directory })
+	if change.GetType() != raftpb.ConfChangeRemoveNode {
+		q.roster.Members = append(q.roster.Members, m)
+	}
+	if q.leading && change.GetType() == raftpb.ConfChangeAddNode {
+		q.env.Emit(event.VoterReplaced{Controller: m.Node, Directory: m.Directory.String()})
+	}
+	return nil
+}
