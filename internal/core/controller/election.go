@@ -57,7 +57,7 @@ func (e election) run() (metadata.Partition, event.Election) {
 		next.ISR, next.ELR = []proto.NodeID{leader}, without(next.ELR, leader)
 		next.LastKnownELR = without(next.LastKnownELR, leader)
 	}
-	if !e.elr || len(next.ISR) >= e.minISR && e.safe {
+	if !e.elr || len(next.ISR) >= e.minISR {
 		next.ELR, next.LastKnownELR = nil, nil
 	} else if !e.safe {
 		next.LastKnownELR = nil

@@ -15,19 +15,25 @@ const minISRSetting = "min.insync.replicas"
 
 // edit returns a checked copy of old with some settings set and others removed.
 func edit(scope config.Scope, old config.Values, set []proto.ConfigValue, remove []string) (config.Values, proto.Status) {
-	given := config.ValuesOf(set)
-	checked, err := config.Check(scope, given)
+	checked, err := config.Check(scope, config.ValuesOf(set))
 	if err != nil {
 		return nil, proto.StatusOf(err, proto.InvalidConfig)
-	}
-	if len(checked) < len(set) || slices.ContainsFunc(remove, func(name string) bool { _, both := checked[name]; return both }) {
-		return nil, proto.InvalidRequest.Status("Error due to duplicate config keys")
 	}
 	values := config.Values{}
 	maps.Copy(values, old)
 	maps.Copy(values, checked)
+	repeated := len(checked) < len(set)
 	for _, name := range remove {
-		delete(values, name)
+		setting, err := config.Find(scope, name)
+		if err != nil {
+			return nil, proto.StatusOf(err, proto.InvalidConfig)
+		}
+		_, alsoSet := checked[setting.Name]
+		repeated = repeated || alsoSet
+		delete(values, setting.Name)
+	}
+	if repeated {
+		return nil, proto.InvalidRequest.Status("Error due to duplicate config keys")
 	}
 	return values, proto.Status{}
 }
@@ -53,16 +59,7 @@ func (ch *change) alterConfigs(request *proto.AlterConfigsRequest) *proto.AlterC
 		ch.noteRefusal(request, changes.Name, status)
 		response.Resources = append(response.Resources, proto.ResourceResult{Resource: changes.Resource, Status: status})
 	}
-	if len(newMinISR) > 0 && ch.settings.ELR {
-		for topic, p := range ch.allPartitions {
-			// Kafka clears the ELR of a partition without a leader too, which leaves only an
-			// unclean election. Nothing is committed there, so that ELR is as good as before.
-			keep := p.Leader == proto.NoNode && ch.settings.Safe
-			if !keep && (newMinISR[metadata.ClusterResource] || newMinISR[metadata.TopicResource(topic.Name)]) {
-				ch.clearELR(topic, p)
-			}
-		}
-	}
+	ch.clearELRs(newMinISR)
 	ch.dropIf(request.ValidateOnly)
 	return response
 }
@@ -73,12 +70,7 @@ func (s *state) checkConfigChanges(changes proto.ConfigChanges) (config.Values, 
 	if status.Failed() {
 		return nil, status
 	}
-	values, status := edit(scope, s.image.Overrides(changes.Resource), changes.Set, changes.Delete)
-	// The ELR is sound only if a leader and the controller agree on the minimum.
-	if _, set := values[minISRSetting]; set && scope == config.BrokerScope && s.settings.ELR {
-		return nil, proto.InvalidConfig.Status("Broker-level %s cannot be altered while ELR is enabled.", minISRSetting)
-	}
-	return values, status
+	return edit(scope, s.image.Overrides(changes.Resource), changes.Set, changes.Delete)
 }
 
 func (s *state) scopeOf(resource proto.Resource) (config.Scope, proto.Status) {
@@ -121,18 +113,29 @@ func (ch *change) override(resource proto.Resource, values config.Values) {
 	}
 }
 
-// clearELR goes with a new minimum ISR, under which the high watermark may move on without
-// the replicas that were eligible.
-func (ch *change) clearELR(topic *metadata.Topic, p *metadata.Partition) {
-	if len(p.ELR) == 0 && len(p.LastKnownELR) == 0 {
+// clearELRs follows a change of settings. Under a new minimum ISR, or with ELR switched off,
+// the high watermark may move on without the replicas that were eligible.
+func (ch *change) clearELRs(newMinISR map[proto.Resource]bool) {
+	after := ch.layersAfter("").ForBroker()
+	switchedOff := ch.settings.ELR && !after.ELR
+	if len(newMinISR) == 0 && !switchedOff {
 		return
 	}
-	next := *p
-	next.ELR, next.LastKnownELR, next.Epoch = nil, nil, p.Epoch+1
-	ch.write(metadata.Record{Partition: &next})
-	if len(p.ELR) > 0 {
-		minISR := p.MinISR(ch.layersAfter(topic.Name).ForTopic())
-		ch.emit(event.ISRChanged{Partition: nameOf(topic, p), From: p.ISR, To: p.ISR, MinISR: minISR, Cause: event.SettingChanged})
+	// Nothing is committed without a leader, so such a partition's ELR stays true. Kafka clears
+	// it all the same when a client changes the minimum, which leaves only an unclean election.
+	spareLeaderless := after.Safe || !after.ELR || ch.newShared
+	for topic, p := range ch.allPartitions {
+		affected := switchedOff || newMinISR[metadata.ClusterResource] || newMinISR[metadata.TopicResource(topic.Name)]
+		if !affected || len(p.ELR)+len(p.LastKnownELR) == 0 || p.Leader == proto.NoNode && spareLeaderless {
+			continue
+		}
+		next := *p
+		next.ELR, next.LastKnownELR, next.Epoch = nil, nil, p.Epoch+1
+		ch.write(metadata.Record{Partition: &next})
+		if len(p.ELR) > 0 {
+			minISR := p.MinISR(ch.layersAfter(topic.Name).ForTopic())
+			ch.emit(event.ISRChanged{Partition: nameOf(topic, p), From: p.ISR, To: p.ISR, MinISR: minISR, Cause: event.SettingChanged})
+		}
 	}
 }
 
@@ -159,20 +162,9 @@ func (ch *change) describeCluster(id proto.UUID) {
 	}
 	ch.write(metadata.Record{Cluster: &metadata.Cluster{ID: id, Shared: shared}})
 	ch.newShared = true
-	before, after := ch.layers(""), ch.layersAfter("")
-	elr := after.ForBroker().ELR
-	if !elr || before.ForTopic().MinInsyncReplicas != after.ForTopic().MinInsyncReplicas {
-		for topic, p := range ch.allPartitions {
-			if p.Leader != proto.NoNode {
-				ch.clearELR(topic, p)
-			}
-		}
+	newMinISR := map[proto.Resource]bool{}
+	if ch.layers("").ForTopic().MinInsyncReplicas != ch.layersAfter("").ForTopic().MinInsyncReplicas {
+		newMinISR[metadata.ClusterResource] = true
 	}
-	if elr {
-		for _, broker := range ch.image.Brokers() {
-			values := maps.Clone(ch.image.Overrides(metadata.BrokerResource(broker.ID)))
-			delete(values, minISRSetting)
-			ch.override(metadata.BrokerResource(broker.ID), values)
-		}
-	}
+	ch.clearELRs(newMinISR)
 }
