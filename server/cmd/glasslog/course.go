@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"github.com/glasslog/glasslog/internal/course/load"
+	"github.com/glasslog/glasslog/internal/site"
+	"github.com/glasslog/glasslog/lessons"
+	"github.com/glasslog/glasslog/server/internal/node"
+	"github.com/glasslog/glasslog/static"
+)
+
+var errNoCourse = errors.New("this binary was built without the course: run `make build` in a clone of glasslog, and use bin/glasslog")
+
+func hasCourse() bool {
+	_, err := fs.Stat(static.Files, "app.wasm.gz")
+	return err == nil
+}
+
+// courseHandler works without the course too: its pages then say how to get it.
+func courseHandler() (http.Handler, error) {
+	all, err := load.All(lessons.Files)
+	if err != nil {
+		return nil, err
+	}
+	return site.Handler(static.Files, all, "/")
+}
+
+func announceCourse(address string) {
+	if hasCourse() {
+		fmt.Printf("The course is at http://%s/\n", address)
+		return
+	}
+	fmt.Printf("HTTP is at http://%s/ but %v\n", address, errNoCourse)
+}
+
+func learnCommand() *cobra.Command {
+	var address string
+	var insecure bool
+	command := &cobra.Command{
+		Use:   "learn",
+		Short: "Serve the course alone",
+		Args:  noArguments,
+		RunE:  action(func([]string) error { return learn(address, insecure) }),
+	}
+	command.Flags().StringVar(&address, "http", "127.0.0.1:8080", "`HOST:PORT` to listen on")
+	command.Flags().BoolVar(&insecure, "insecure", false, "allow listening beyond loopback")
+	return command
+}
+
+func learn(address string, insecure bool) error {
+	signalled := firstSignal()
+	web, err := node.ListenWeb(address, insecure)
+	if err != nil {
+		return err
+	}
+	defer web.Close()
+	if !hasCourse() {
+		return errNoCourse
+	}
+	pages, err := courseHandler()
+	if err != nil {
+		return err
+	}
+	web.Serve(pages, slog.Default())
+	announceCourse(web.Addr())
+	<-signalled
+	return nil
+}
+
+func siteCommand() *cobra.Command {
+	var base string
+	command := &cobra.Command{
+		Use:   "site DIR",
+		Short: "Write the course as static files",
+		Args:  oneArgument("the directory to write"),
+		RunE:  action(func(args []string) error { return writeSite(args[0], base) }),
+	}
+	command.Flags().StringVar(&base, "base", "/", "the `PATH` under which the site will be published")
+	return command
+}
+
+func writeSite(dir, base string) error {
+	if !hasCourse() {
+		return errNoCourse
+	}
+	all, err := load.All(lessons.Files)
+	if err != nil {
+		return err
+	}
+	if err := site.Write(dir, static.Files, all, base); err != nil {
+		return err
+	}
+	fmt.Printf("Wrote the course to %s\n", dir)
+	return nil
+}

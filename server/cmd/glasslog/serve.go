@@ -1,0 +1,189 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/glasslog/glasslog/internal/core/config"
+	"github.com/glasslog/glasslog/internal/properties"
+	"github.com/glasslog/glasslog/server/internal/node"
+)
+
+const waitingNoticeInterval = 10 * time.Second
+
+// unbuiltFlags are refused, since ignoring one would leave a node open that was meant to be shut.
+var unbuiltFlags = []string{"tls-cert", "tls-key", "users", "cluster-secret-file"}
+
+var promises = map[string]string{
+	"safe":  "a write confirmed under acks=all survives a power cut on any one machine",
+	"kafka": "as in Kafka, writes are confirmed before they are synced, so a power cut can lose confirmed records",
+}
+
+type serveFlags struct {
+	node.Options
+	peers      []string
+	settings   []string
+	configFile string
+}
+
+func serveCommand() *cobra.Command {
+	var f serveFlags
+	command := &cobra.Command{
+		Use:     "serve --data DIR",
+		Short:   "Run a broker: alone, in a cluster, or as a trial cluster",
+		Args:    noArguments,
+		PreRunE: func(command *cobra.Command, _ []string) error { return f.parse(command.Flags().Changed) },
+		RunE:    action(func([]string) error { return serve(f.Options) }),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.DataDir, "data", "", "the data `DIR`, created if it is missing")
+	flags.StringVar(&f.Listen, "listen", "", "`HOST:PORT` to listen on (default: this node's entry in --peers, or 127.0.0.1:9092)")
+	flags.StringVar(&f.HTTP, "http", "", "`HOST:PORT` for the course, /healthz and /readyz")
+	flags.StringArrayVar(&f.settings, "config", nil, "a broker setting as `KEY=VALUE`; may be repeated")
+	flags.StringVar(&f.configFile, "config-file", "", "a properties `FILE` of settings, which --config overrides")
+	flags.IntVar(&f.NodeID, "node-id", 0, "this node's id `N` in a cluster, from 1")
+	flags.StringSliceVar(&f.peers, "peers", nil, "the cluster's controllers, as `ID@HOST:PORT,...`")
+	flags.StringSliceVar(&f.Roles, "roles", nil, "`ROLES` of this node (default: broker,controller)")
+	flags.StringVar(&f.Advertise, "advertise", "", "`HOST:PORT` that clients are told to use (default: where the node listens)")
+	flags.IntVar(&f.Brokers, "brokers", 1, "run a trial cluster of `N` nodes in this process, on consecutive ports")
+	flags.BoolVar(&f.Insecure, "insecure", false, "allow listening beyond loopback, and trust every caller")
+	for _, name := range unbuiltFlags {
+		flags.String(name, "", "not built yet: a `FILE` given here is refused")
+	}
+	return command
+}
+
+func (f *serveFlags) parse(given func(flag string) bool) (err error) {
+	for _, name := range unbuiltFlags {
+		if given(name) {
+			return fmt.Errorf("--%s: TLS and authentication are not built yet", name)
+		}
+	}
+	if f.Brokers < 1 {
+		return fmt.Errorf("--brokers: %d is below 1", f.Brokers)
+	}
+	if given("node-id") && f.NodeID < 1 {
+		return fmt.Errorf("--node-id: %d is below 1", f.NodeID)
+	}
+	if f.Peers, err = parsePeers(f.peers); err != nil {
+		return err
+	}
+	if given("peers") && len(f.Peers) == 0 {
+		return errors.New("--peers is empty")
+	}
+	f.Config = config.Values{}
+	if given("config-file") {
+		if f.Config, err = readSettings(f.configFile); err != nil {
+			return fmt.Errorf("--config-file %s: %w", f.configFile, err)
+		}
+	}
+	for _, setting := range f.settings {
+		name, value, ok := strings.Cut(setting, "=")
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return fmt.Errorf("--config: %q is not KEY=VALUE", setting)
+		}
+		f.Config[name] = value
+	}
+	return f.Check()
+}
+
+func parsePeers(entries []string) (map[int]string, error) {
+	peers := map[int]string{}
+	for _, entry := range entries {
+		digits, address, ok := strings.Cut(strings.TrimSpace(entry), "@")
+		id, err := strconv.Atoi(digits)
+		if !ok || err != nil {
+			return nil, fmt.Errorf("--peers: %q is not ID@HOST:PORT", entry)
+		}
+		if _, taken := peers[id]; taken {
+			return nil, fmt.Errorf("--peers: node %d is named twice", id)
+		}
+		peers[id] = address
+	}
+	return peers, nil
+}
+
+func readSettings(path string) (config.Values, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, properties.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return properties.Parse(data)
+}
+
+func serve(options node.Options) error {
+	signal.Ignore(syscall.SIGPIPE) // losing the reader of its log must not end a broker
+	signalled := firstSignal()
+	options.Logger = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	var pages http.Handler
+	if options.HTTP != "" {
+		var err error
+		if pages, err = courseHandler(); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	group, err := node.Start(ctx, options, pages)
+	if err != nil {
+		return err
+	}
+	for _, n := range group.Nodes() {
+		fmt.Printf("Node %d is at %s\n", n.ID, n.Address)
+	}
+	if address := group.HTTPAddr(); address != "" {
+		announceCourse(address)
+	}
+	if options.Insecure {
+		fmt.Println("With --insecure, anyone who can reach this node can read, write and delete everything.")
+	}
+	go announceReady(ctx, group, options.Logger)
+	select {
+	case <-group.Done():
+	case <-signalled:
+		fmt.Println("Shutting down. A second signal ends the process at once.")
+	}
+	cancel()
+	return group.Close()
+}
+
+func announceReady(ctx context.Context, group *node.Group, logger *slog.Logger) {
+	for {
+		attempt, cancel := context.WithTimeout(ctx, waitingNoticeInterval)
+		err := group.WaitReady(attempt)
+		cancel()
+		if err == nil {
+			break
+		}
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return
+		}
+		logger.Warn("not ready yet: the logs are being recovered, or most of the controllers cannot be reached")
+	}
+	durability, err := group.Durability(ctx)
+	switch {
+	case err != nil:
+	case durability == "":
+		fmt.Println("Ready, as a controller.")
+	default:
+		fmt.Printf("Ready. durability=%s: %s.\n", durability, promises[durability])
+	}
+}

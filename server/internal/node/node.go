@@ -1,0 +1,116 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+
+	"github.com/glasslog/glasslog/internal/codec"
+	"github.com/glasslog/glasslog/internal/core/broker"
+	"github.com/glasslog/glasslog/internal/core/controller"
+	"github.com/glasslog/glasslog/internal/core/datadir"
+	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/eventlog"
+	"github.com/glasslog/glasslog/server/internal/loop"
+	"github.com/glasslog/glasslog/server/internal/transport"
+)
+
+// node is one id, directory and address, with a broker, a controller or both.
+type node struct {
+	proto.Node
+	dir      *datadir.Dir
+	listener net.Listener
+
+	log                *eventlog.Log
+	broker, controller *machine // nil for a role that the node lacks
+	transport          *transport.Server
+}
+
+// machine is a broker or a controller on a loop of its own.
+type machine struct {
+	name   string
+	loop   *loop.Loop
+	engine engine // set by the loop's first input, and used only on the loop
+}
+
+type engine interface {
+	host.Handler
+	Ready() bool
+	Stop(done func())
+}
+
+func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
+	n.log = eventlog.New(p.Logger.With("node", int(n.ID)))
+	options := transport.Options{Codecs: codec.All, Limits: transport.DefaultLimits, Warn: n.log.Warn}
+	if p.controller && slices.ContainsFunc(controllers, func(c proto.Node) bool { return c.ID == n.ID }) {
+		n.controller = n.newMachine("controller", func(env host.Env) engine {
+			return controller.Start(env, controller.Options{Dir: n.dir, Peers: controllers, Static: p.static})
+		})
+		options.Controller = transport.Machine{Handler: n.controller, Post: n.controller.loop.Post}
+	}
+	if p.broker {
+		n.broker = n.newMachine("broker", func(env host.Env) engine {
+			return broker.Start(env, broker.Options{
+				Dir: n.dir, Address: n.Address, Machine: hostname,
+				Controllers: controllers, Static: p.static, Codecs: codec.All,
+			})
+		})
+		options.Broker = transport.Machine{Handler: n.broker, Post: n.broker.loop.Post}
+	}
+	n.transport = transport.Serve(n.listener, options)
+}
+
+func (n *node) newMachine(role string, start func(host.Env) engine) *machine {
+	m := &machine{name: fmt.Sprintf("%s %d", role, n.ID), loop: loop.New(loop.Options{Emit: n.log.Event})}
+	m.loop.Post(func() { m.engine = start(m.loop) })
+	return m
+}
+
+// release frees what the node holds, however far it got. Its machines have stopped.
+func (n *node) release() error {
+	if n.transport != nil {
+		n.transport.Close()
+		n.log.Close()
+	} else if n.listener != nil {
+		_ = n.listener.Close() // the failure to start is the one to report
+	}
+	return errors.Join(n.dir.Close(), closeDisk(n.dir.FS))
+}
+
+// Handle makes the machine a host.Handler even before its engine has started.
+func (m *machine) Handle(call host.Call) { m.engine.Handle(call) }
+
+// ready returns nil, or why the machine cannot serve.
+func (m *machine) ready(ctx context.Context) error {
+	answer := make(chan bool, 1)
+	m.loop.Post(func() { answer <- m.engine.Ready() })
+	select {
+	case ready := <-answer:
+		if ready {
+			return nil
+		}
+		return fmt.Errorf("%s is not ready", m.name)
+	case <-m.loop.Done():
+		return fmt.Errorf("%s has stopped", m.name)
+	case <-ctx.Done():
+		return fmt.Errorf("%s did not answer in time", m.name)
+	}
+}
+
+// stop ends the machine cleanly if it can. The error is the cause of its halt, if any.
+func (m *machine) stop() error {
+	ctx, cancel := context.WithTimeout(context.Background(), stopLimit)
+	defer cancel()
+	err := m.loop.AwaitUnless(ctx.Done(), func(_ host.Env, finish func()) { m.engine.Stop(finish) })
+	m.loop.Close()
+	if cause := m.loop.Err(); !errors.Is(cause, loop.ErrClosed) {
+		return fmt.Errorf("%s halted: %w", m.name, cause)
+	}
+	if err != nil {
+		return fmt.Errorf("%s did not stop cleanly within %s", m.name, stopLimit)
+	}
+	return nil
+}
