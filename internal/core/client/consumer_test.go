@@ -245,3 +245,17 @@ func TestMissingTopic(t *testing.T) {
 	_, err := f.poll(c)
 	expectError(t, err, proto.InvalidTopic, "a/b")
 }
+
+func TestFrozenLeaderHoldsUpNothingOnceReplaced(t *testing.T) {
+	f := newFake(t, 2)
+	f.script = func(call *fakeCall) bool {
+		_, fetch := call.request.(*proto.FetchRequest)
+		return fetch && call.broker == 1
+	}
+	c := f.consumer("metadata.max.age.ms=1000")
+	c.AssignTopic("t")
+	f.expectPoll(c, "")
+	f.partition(0).elect(2)
+	f.partition(0).write("a")
+	f.expectPoll(c, "0:a")
+}

@@ -19,10 +19,10 @@ type cursor struct {
 	checkedEpoch record.Epoch
 	topicID      proto.UUID
 
-	// moves counts the changes of position other than by reading. A reply to a request
-	// from before one is ignored.
+	// moves counts the changes of position other than by reading, and of leader. A reply to
+	// a request from before one is ignored.
 	moves    int
-	asking   bool
+	asking   *peer // who owes a reply about it
 	failures int
 	retryAt  host.Time
 

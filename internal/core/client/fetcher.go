@@ -60,7 +60,11 @@ func (c *Consumer) sources() (sources []source) {
 			at, sources = len(sources), append(sources, source{peer: leader})
 		}
 		s := &sources[at]
-		if cur.asking || !cur.empty() {
+		if cur.asking != nil && cur.asking != leader {
+			// The old leader may take a whole request timeout to say nothing.
+			cur.asking, cur.moves = nil, cur.moves+1
+		}
+		if cur.asking != nil || !cur.empty() {
 			s.wait = true
 			continue
 		}
@@ -88,7 +92,7 @@ func (c *Consumer) conclude(queries []query, err error, status func(i int) proto
 		if q.moves != q.movesThen {
 			continue
 		}
-		q.asking = false
+		q.asking = nil
 		outcome := proto.StatusOf(err, proto.NetworkException)
 		if err == nil {
 			outcome = status(i)
@@ -112,7 +116,7 @@ func (c *Consumer) conclude(queries []query, err error, status func(i int) proto
 func (c *Consumer) locate(leader *peer, queries []query) {
 	request := &proto.ListOffsetsRequest{}
 	for _, q := range queries {
-		q.asking = true
+		q.asking = leader
 		request.Partitions = append(request.Partitions,
 			proto.ListOffsetsPartition{TopicPartition: q.TopicPartition, Timestamp: q.lookup.edge, LeaderEpoch: &q.epoch})
 	}
@@ -132,7 +136,7 @@ func (c *Consumer) locate(leader *peer, queries []query) {
 func (c *Consumer) validate(leader *peer, queries []query) {
 	request := &proto.OffsetForLeaderEpochRequest{}
 	for _, q := range queries {
-		q.asking = true
+		q.asking = leader
 		request.Partitions = append(request.Partitions,
 			proto.EpochQuery{TopicPartition: q.TopicPartition, Epoch: q.readEpoch, LeaderEpoch: &q.epoch})
 	}
@@ -175,7 +179,7 @@ func (c *Consumer) fetch(leader *peer, queries []query) {
 		Partitions: make([]proto.FetchPartition, len(queries)),
 	}
 	for i, q := range queries {
-		q.asking = true
+		q.asking = leader
 		request.Partitions[i] = proto.FetchPartition{
 			TopicPartition: q.TopicPartition, Offset: q.offset,
 			MaxBytes: clamp32(c.config.MaxPartitionFetchBytes), LeaderEpoch: &queries[i].epoch,
