@@ -1,10 +1,9 @@
 package course
 
 import (
-	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
+	"github.com/glasslog/glasslog/internal/core/sim/script"
 )
 
 // Command is one top-level command of a lab script.
@@ -16,37 +15,27 @@ type Command struct {
 
 // Commands splits a script, so that a caller can look at the lab between commands or spread a
 // wait over frames. A script that does not parse comes back whole, for the lab to refuse.
-func Commands(script string) []Command {
-	script = strings.ReplaceAll(strings.TrimPrefix(script, "\uFEFF"), "\r\n", "\n")
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return []Command{{Text: script, Line: 1}}
+func Commands(text string) []Command {
+	pipelines, fault := script.Parse(text)
+	if fault != nil {
+		return []Command{{Text: text, Line: 1}}
 	}
-	commands := make([]Command, len(file.Stmts))
-	for i, stmt := range file.Stmts {
-		// Cutting at the next command keeps a here-document with its own.
-		end := uint(len(script))
-		if i+1 < len(file.Stmts) {
-			end = file.Stmts[i+1].Pos().Offset()
-		}
-		commands[i] = Command{
-			Text: script[stmt.Pos().Offset():end],
-			Line: int(stmt.Pos().Line()),
-			Wait: waitOf(stmt),
-		}
+	commands := make([]Command, len(pipelines))
+	for i, pipeline := range pipelines {
+		commands[i] = Command{Text: pipeline.String(), Line: pipeline.Line, Wait: waitOf(pipeline)}
 	}
 	return commands
 }
 
-func waitOf(stmt *syntax.Stmt) time.Duration {
-	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || stmt.Background || stmt.Negated || len(stmt.Redirs)+len(call.Assigns) > 0 {
+func waitOf(pipeline script.Pipeline) time.Duration {
+	c := pipeline.Commands[0]
+	if len(pipeline.Commands) > 1 || c.Input != "" || c.Output != "" || c.Here != nil {
 		return 0
 	}
-	if len(call.Args) != 3 || call.Args[0].Lit() != "lab" || call.Args[1].Lit() != "wait" {
+	if len(c.Args) != 3 || c.Args[0] != "lab" || c.Args[1] != "wait" {
 		return 0
 	}
-	wait, err := time.ParseDuration(call.Args[2].Lit())
+	wait, err := time.ParseDuration(c.Args[2])
 	if err != nil {
 		return 0 // the lab says what is wrong with it
 	}
