@@ -1,0 +1,83 @@
+# Building needs Go. Testing also needs Chromium and Node; the rest is installed on first use.
+
+# One set of flags for building, vetting, linting and testing, so that they share a build cache.
+export GOFLAGS += -trimpath
+export CGO_ENABLED := 0
+
+JS := GOOS=js GOARCH=wasm
+BUILD_WASM := $(JS) go build -buildvcs=false -ldflags='-s -w'
+# The module's own packages that end up in a wasm.
+JS_PACKAGES = $$($(JS) go list -deps -f '{{if and .Module .Module.Main}}{{.Dir}}{{end}}' ./wasm/...)
+
+LINT_VERSION := v2.15.0
+LINT := .tools/golangci-lint-$(LINT_VERSION)
+
+WORKER := wasm/worker
+WORKER_PORT ?= 8787
+NPM_PACKAGES := $(WORKER)/node_modules/.package-lock.json
+
+.PHONY: build run test test-long lint bench worker worker-dev clean need-chromium need-node FORCE
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
+
+build: static/files/app.wasm.gz
+	go build -o bin/glasslog ./server/cmd/glasslog
+
+run: build
+	bin/glasslog serve --data data --http 127.0.0.1:8080
+
+# Go decides whether the wasm is stale. The copy changes only if it was, which spares the gzip.
+build/app.wasm: FORCE
+	$(BUILD_WASM) -o build/linked.wasm ./wasm/browser
+	@cmp -s build/linked.wasm $@ || cp build/linked.wasm $@
+
+static/files/app.wasm.gz: build/app.wasm
+	gzip -9nc $< > $@
+
+test: need-chromium need-node lint worker
+	go test -count=1 ./...
+
+test-long: need-chromium need-node worker
+	go test -count=1 -tags long -timeout 2h ./...
+
+lint: $(LINT)
+	$(LINT) run --allow-parallel-runners ./...
+	$(JS) $(LINT) run --allow-parallel-runners --tests=false $(JS_PACKAGES)
+	go vet ./...
+	$(JS) go vet ./wasm/... $$($(JS) go list ./internal/app/...)
+
+bench:
+	go test -run '^$$' -bench . -benchmem -p 1 ./...
+
+worker: build $(NPM_PACKAGES)
+	go run github.com/syumai/workers/cmd/workers-assets-gen -mode=go -o $(WORKER)/build
+	$(BUILD_WASM) -o build/worker.wasm ./$(WORKER)
+	cp build/worker.wasm $(WORKER)/build/app.wasm
+	bin/glasslog site $(WORKER)/build/site
+
+# The variables keep wrangler off the network: no telemetry, update check or request metadata.
+worker-dev: worker
+	cd $(WORKER) && WRANGLER_SEND_METRICS=false WRANGLER_SEND_ERROR_REPORTS=false \
+		WRANGLER_HIDE_BANNER=true CLOUDFLARE_CF_FETCH_ENABLED=false \
+		node_modules/.bin/wrangler dev --local --ip 127.0.0.1 --port $(WORKER_PORT) \
+		--inspector-ip 127.0.0.1 --inspector-port 0
+
+# Keeps data/, which holds the records of `make run`.
+clean:
+	rm -rf bin build .tools static/files/app.wasm.gz $(WORKER)/build $(WORKER)/node_modules $(WORKER)/.wrangler
+
+$(LINT):
+	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	mv .tools/golangci-lint $@
+
+$(NPM_PACKAGES): $(WORKER)/package-lock.json | need-node
+	cd $(WORKER) && npm ci --ignore-scripts --no-audit --no-fund
+
+need-node:
+	@node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null && command -v npm >/dev/null || \
+		{ echo 'Node.js is missing: install version 20 or later, with npm. The Worker runs on it.' >&2; exit 1; }
+
+need-chromium:
+	@for name in $${GLASSLOG_CHROMIUM:+"$$GLASSLOG_CHROMIUM"} chromium chromium-browser google-chrome; do \
+		command -v "$$name" >/dev/null && exit 0; done; \
+		echo 'Chromium is missing: install it, or set GLASSLOG_CHROMIUM to its path. The page is tested in it.' >&2; exit 1
