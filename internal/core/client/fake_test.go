@@ -119,7 +119,10 @@ func (p *fakePartition) write(words string) {
 func (p *fakePartition) words() string {
 	var words []string
 	for _, b := range p.batches {
-		for r := range b.Records(codec.All) {
+		for r, err := range b.Records(codec.All) {
+			if err != nil {
+				return err.Error()
+			}
 			words = append(words, string(r.Value))
 		}
 	}
@@ -161,8 +164,8 @@ func (c *fakeCall) serve() {
 	response := c.carryOut()
 	if fetched, ok := response.(*proto.FetchResponse); ok &&
 		!slices.ContainsFunc(fetched.Partitions, func(r proto.FetchResult) bool { return r.Failed() || r.Batches.Len() > 0 }) {
-		wait := time.Duration(c.request.(*proto.FetchRequest).MaxWaitMs) * time.Millisecond
-		c.After(wait, func() { c.answer(c.carryOut()) })
+		request := c.request.(*proto.FetchRequest)
+		c.After(time.Duration(request.MaxWaitMs)*time.Millisecond, func() { c.answer(c.carryOut()) })
 	} else if proto.OneWay(c.request) {
 		c.answer(nil)
 	} else {

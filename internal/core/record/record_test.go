@@ -153,8 +153,9 @@ func TestCheckProducedRefuses(t *testing.T) {
 		if _, err := record.CheckProduced(c.batch, codec.All); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
-		for range c.batch.Records(codec.All) {
-			continue
+		reader := c.batch.Reader(codec.All)
+		for more := true; more; {
+			_, more = reader.Next()
 		}
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
 			t.Errorf("%s: allocated %d bytes", name, after.TotalAlloc-before.TotalAlloc)
