@@ -66,7 +66,17 @@ func TestALargeInputStreamsInOrder(t *testing.T) {
 	}
 }
 
-func TestRetriesKeepLinesInOrder(t *testing.T) {
+// The first batch is too large and must be sent again in parts, while the second would pass.
+func TestARefusedBatchIsNotOvertaken(t *testing.T) {
+	c, text := withTopic(t), numbered(200)
+	c.must(shell.Session{}, "configs @B --alter --topic t --add-config max.message.bytes=8000")
+	c.must(shell.Session{Stdin: strings.NewReader(text)}, produce+"--batch-size 16384")
+	if got := c.must(shell.Session{IdleLimit: time.Second}, consume); got.stdout != text {
+		t.Errorf("read back other lines, of %d bytes", len(got.stdout))
+	}
+}
+
+func TestProducerOutlastsAnOutage(t *testing.T) {
 	c, text := withTopic(t), numbered(6_000)
 	c.stop(2)
 	c.stop(3)

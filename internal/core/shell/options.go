@@ -119,7 +119,10 @@ func (o *options) set(flag *pflag.Flag, value string) error {
 	return nil
 }
 
-func (o *options) help() string { return o.flags.FlagUsagesWrapped(100) }
+func (o *options) help() string {
+	const switchValues = "[=true|false]" // which pflag offers, and set refuses
+	return strings.ReplaceAll(o.flags.FlagUsagesWrapped(120), switchValues, strings.Repeat(" ", len(switchValues)))
+}
 
 // has reports whether any of the flags was given.
 func (o *options) has(names ...string) bool { return o.count(names...) > 0 }

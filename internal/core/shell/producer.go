@@ -24,9 +24,11 @@ const (
 )
 
 // consoleProducerDefaults is where the console producer departs from a plain one. Kafka's keeps
-// lines in order by being idempotent; without that, it takes one request at a time.
+// lines in order by being idempotent; without that, it takes one request at a time, and so
+// large batches to be quick.
 var consoleProducerDefaults = config.Values{
 	"client.id":                             "console-producer",
+	"batch.size":                            "262144",
 	"retries":                               "3",
 	"linger.ms":                             "1000",
 	"max.in.flight.requests.per.connection": "1",
