@@ -24,6 +24,7 @@ type Machine struct {
 	disk      *disk.Memory
 	writeBack *timer
 	changes   int64
+	cuts      int
 	links     map[*Machine]*link // outward
 	off       bool
 	isolated  bool
@@ -58,6 +59,9 @@ func (m *Machine) Disk() *disk.Memory { return m.disk }
 
 // DiskChanges is a number that rises whenever a process may have changed the disk.
 func (m *Machine) DiskChanges() int64 { return m.changes }
+
+// PowerCuts counts power cuts and wipes, which change the disk in ways that no process can.
+func (m *Machine) PowerCuts() int { return m.cuts }
 
 // Process returns the process that runs, frozen or not, or nil.
 func (m *Machine) Process() *Process { return m.process }
@@ -98,6 +102,7 @@ func (m *Machine) Kill() {
 func (m *Machine) PowerCut(torn bool) {
 	m.Kill()
 	m.off = true
+	m.cuts++
 	m.world.reviewLinks()
 	if !m.isNode() {
 		return

@@ -1,0 +1,42 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/glasslog/glasslog/internal/core/event"
+)
+
+// historyLength is how many of the latest typed events are sure to be kept.
+const historyLength = 10_000
+
+// history is the typed events of a run.
+type history struct {
+	dropped int
+	entries []event.Entry
+	counts  map[string]int64 // by kind
+}
+
+func (h *history) add(entry event.Entry) {
+	if len(h.entries) == 2*historyLength {
+		h.entries = slices.Delete(h.entries, 0, historyLength)
+		h.dropped += historyLength
+	}
+	if h.counts == nil {
+		h.counts = map[string]int64{}
+	}
+	h.entries = append(h.entries, entry)
+	h.counts[entry.Event.Kind()]++
+}
+
+// EventCount is the number of typed events so far.
+func (l *Lab) EventCount() int {
+	h := &l.cluster().history
+	return h.dropped + len(h.entries)
+}
+
+// Events returns the typed events from the one with that index on. Old ones may be gone, so the
+// first has the index EventCount() - len(result).
+func (l *Lab) Events(from int) []event.Entry {
+	h := &l.cluster().history
+	return slices.Clone(h.entries[min(max(from-h.dropped, 0), len(h.entries)):])
+}

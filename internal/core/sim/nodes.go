@@ -1,0 +1,174 @@
+package sim
+
+import (
+	"strconv"
+
+	"github.com/glasslog/glasslog/internal/core/broker"
+	"github.com/glasslog/glasslog/internal/core/controller"
+	"github.com/glasslog/glasslog/internal/core/datadir"
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/internal/core/sim/logindex"
+	"github.com/glasslog/glasslog/internal/core/sim/world"
+	"github.com/glasslog/glasslog/internal/core/view"
+)
+
+const controllerName = "controller"
+
+// openDir opens a node's data directory, or halts the process and returns nil.
+func (a *actor) openDir(p *world.Process, id proto.NodeID) *datadir.Dir {
+	dir, err := datadir.Open(a.machine.Disk().Mount(), id, p.Rand())
+	if err != nil {
+		p.Halt(err)
+		return nil
+	}
+	return dir
+}
+
+type controllerNode struct {
+	*actor
+	node       proto.Node
+	controller *controller.Controller // nil while down
+}
+
+func (c *cluster) addController(id proto.NodeID, name string) {
+	n := &controllerNode{node: proto.Node{ID: id, Address: name + ":9093"}}
+	n.actor = c.addActor(c.world.AddNode(name, n.node.Address), n)
+	c.controllers = append(c.controllers, n)
+}
+
+func (c *cluster) voters() []proto.Node {
+	nodes := make([]proto.Node, len(c.controllers))
+	for i, n := range c.controllers {
+		nodes[i] = n.node
+	}
+	return nodes
+}
+
+func (n *controllerNode) begin(p *world.Process) {
+	if dir := n.openDir(p, n.node.ID); dir != nil {
+		n.controller = controller.Start(p, controller.Options{Dir: dir, Peers: n.cluster.voters(), Static: n.cluster.static})
+		p.Handler = n.controller
+	}
+}
+
+func (n *controllerNode) poll() bool {
+	n.cluster.followMetadata(n.controller)
+	return n.controller.Ready()
+}
+
+func (n *controllerNode) stop(done func()) { n.controller.Stop(done) }
+
+func (n *controllerNode) end() { n.controller = nil }
+
+// active reports whether the controller believes that it leads the quorum.
+func (n *controllerNode) active() bool { return n.controller != nil && n.controller.Active() }
+
+func (n *controllerNode) describe(p *view.Process) { p.Role, p.Active = view.Controller, n.active() }
+
+type brokerNode struct {
+	*actor
+	node   proto.Node
+	broker *broker.Broker // nil while down
+
+	logs       map[proto.TopicPartition]*watchedLog
+	logsCuts   int                                    // power cuts before logs was begun
+	watermarks map[proto.TopicPartition]record.Offset // as the last process knew them
+}
+
+type watchedLog struct {
+	*logindex.Index
+	diskChanges int64 // at the last refresh
+}
+
+func (c *cluster) addBroker(id proto.NodeID) {
+	name := strconv.Itoa(int(id))
+	n := &brokerNode{node: proto.Node{ID: id, Address: "broker" + name + ":9092"}}
+	n.actor = c.addActor(c.world.AddNode(name, n.node.Address), n)
+	c.brokers = append(c.brokers, n)
+}
+
+func (n *brokerNode) begin(p *world.Process) {
+	if dir := n.openDir(p, n.node.ID); dir != nil {
+		n.broker = broker.Start(p, broker.Options{
+			Dir:         dir,
+			Address:     n.node.Address,
+			Machine:     "machine" + n.machine.Name(),
+			Controllers: n.cluster.voters(),
+			Static:      n.cluster.static,
+			Codecs:      n.cluster.codecs,
+		})
+		p.Handler = n.broker
+	}
+}
+
+func (n *brokerNode) poll() bool { return n.broker.Ready() }
+
+func (n *brokerNode) stop(done func()) {
+	n.remember()
+	n.broker.Stop(done)
+}
+
+func (n *brokerNode) end() {
+	n.remember()
+	n.broker = nil
+}
+
+// remember notes what only a running broker can tell.
+func (n *brokerNode) remember() {
+	n.cluster.ledger.Settle(n.node.ID)
+	if n.watermarks == nil {
+		n.watermarks = map[proto.TopicPartition]record.Offset{}
+	}
+	for _, topic := range n.cluster.image.Topics() {
+		n.cluster.meter.spend(len(topic.Partitions), 0)
+		for number := range topic.Partitions {
+			tp := proto.TopicPartition{Topic: topic.Name, Partition: int32(number)}
+			if replica, open := n.live(tp); open {
+				n.watermarks[tp] = replica.HighWatermark
+			}
+		}
+	}
+}
+
+func (n *brokerNode) describe(p *view.Process) {
+	p.Role, p.Fenced = view.Broker, !n.cluster.image.Active(n.node.ID)
+}
+
+// live returns the running broker's own account of a replica, if it has that open.
+func (n *brokerNode) live(tp proto.TopicPartition) (view.Replica, bool) {
+	if n.broker == nil {
+		return view.Replica{}, false
+	}
+	return n.broker.Replica(tp)
+}
+
+// log returns what the disk holds of a replica.
+func (n *brokerNode) log(tp proto.TopicPartition) *logindex.Index {
+	if cuts := n.machine.PowerCuts(); n.logs == nil || n.logsCuts != cuts {
+		n.logs, n.logsCuts = map[proto.TopicPartition]*watchedLog{}, cuts
+	}
+	log := n.logs[tp]
+	if log == nil {
+		log = &watchedLog{Index: logindex.New(n.machine.Disk(), tp), diskChanges: -1}
+		n.logs[tp] = log
+	}
+	if changes := n.machine.DiskChanges(); changes != log.diskChanges {
+		log.diskChanges = changes
+		log.Refresh()
+	}
+	return log.Index
+}
+
+// replica is the broker's account of a replica or, failing that, its disk's.
+func (n *brokerNode) replica(tp proto.TopicPartition) view.Replica {
+	log := n.log(tp)
+	r, open := n.live(tp)
+	if !open {
+		r = view.Replica{Broker: n.node.ID, Start: log.Start(), End: log.End(), Bytes: log.Bytes(), Epochs: log.Epochs()}
+		r.HighWatermark = min(max(n.watermarks[tp], r.Start), r.End)
+	}
+	// The broker does not know what the page cache has written back by itself.
+	r.Synced = min(max(log.Durable(), r.Start), r.End)
+	return r
+}

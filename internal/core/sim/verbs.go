@@ -1,0 +1,84 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/sim/script"
+)
+
+// verb is one of the lab's own commands.
+type verb struct {
+	name, arguments, summary string
+	compile                  func(args []string) (action, error)
+}
+
+var verbs = []verb{
+	{"cluster", "[--brokers 3] [--controllers 1] [--config KEY=VALUE]...", "choose the cluster, before anything else happens", compileCluster},
+	{"produce", "NAME --topic T (--count N | --rate PER_SECOND) [--key K | --keys A,B,C] [--partition P] [--size BYTES] [--config KEY=VALUE]...", "start a producer", compileProduce},
+	{"consume", "NAME --topic T [--partition P] [--work DURATION_PER_RECORD] [--config KEY=VALUE]...", "start a consumer", compileConsume},
+	{"stop", "WHO", "shut a process down cleanly", compileFault(event.Stop)},
+	{"kill", "WHO", "end a process at once; the page cache stays", compileFault(event.Kill)},
+	{"powercut", "WHO [--torn]", "end a process and lose what is not synced", compileFault(event.PowerCut)},
+	{"wipe", "WHO", "end a process and lose its disk", compileFault(event.Wipe)},
+	{"freeze", "WHO", "pause a process", compileFault(event.Freeze)},
+	{"start", "WHO", "restart or thaw a process", compileStart},
+	{"isolate", "WHO", "cut a node off from the other nodes, or a client from all", compileFault(event.Isolate)},
+	{"delay", "FROM TO DURATION", "slow one direction of a link", compileDelay},
+	{"hold", "FROM TO", "queue all that would arrive over one direction of a link", compileHold},
+	{"heal", "", "end every isolate, delay and hold", compileHeal},
+	{"wait", "DURATION", "let simulated time pass: 200ms, 45s, 3h", compileWait},
+	{"step", "N", "let N events happen", compileStep},
+	{"until", "CONDITION [--timeout 5m]", "wait for a condition, such as ledger.acked >= 10", compileUntil},
+	{"expect", "CONDITION", "fail unless a condition holds, such as ledger.lost == 0", compileExpect},
+	{"interrupt", "N", "press Ctrl-C in the next Kafka command after N events", compileInterrupt},
+}
+
+// errUsage makes a verb's error show how the verb is used.
+var errUsage = errors.New("wrong arguments")
+
+var errVerbAlone = errors.New("a lab command cannot be piped or redirected")
+
+func compileVerb(pipeline script.Pipeline) (action, error) {
+	c := pipeline.Commands[0]
+	if len(pipeline.Commands) > 1 || c.Input != "" || c.Output != "" || c.Here != nil {
+		return nil, errVerbAlone
+	}
+	at := slices.IndexFunc(verbs, func(v verb) bool { return v.name == c.Args[1] })
+	if at < 0 {
+		return nil, fmt.Errorf("lab has no verb %q: lab help lists them", c.Args[1])
+	}
+	v := verbs[at]
+	run, err := v.compile(c.Args[2:])
+	if errors.Is(err, errUsage) {
+		return nil, fmt.Errorf("%w; usage: %s", err, v.usage())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("lab %s: %w", v.name, err)
+	}
+	return run, nil
+}
+
+func (v verb) usage() string {
+	if v.arguments == "" {
+		return "lab " + v.name
+	}
+	return "lab " + v.name + " " + v.arguments
+}
+
+func asksForHelp(args []string) bool {
+	return len(args) == 0 || args[0] == "help" || args[0] == "--help" || args[0] == "-h"
+}
+
+func writeHelp(out io.Writer) {
+	for _, v := range verbs {
+		fmt.Fprintf(out, "%s\n    %s\n", v.usage(), v.summary)
+	}
+	fmt.Fprint(out, `
+WHO, FROM and TO are a broker's id, controller, or a client's NAME.
+Kafka's tools work too, such as kafka-topics.sh, and so do printf, echo, cat, ls, head and tail.
+`)
+}

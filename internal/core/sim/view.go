@@ -1,0 +1,126 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/glasslog/glasslog/internal/core/config"
+	"github.com/glasslog/glasslog/internal/core/metadata"
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/internal/core/view"
+)
+
+// View returns a picture of the present moment.
+func (l *Lab) View(window view.Window) view.Cluster {
+	c := l.cluster()
+	picture := view.Cluster{
+		AtMs:     c.elapsed().Milliseconds(),
+		Messages: c.world.Messages(c.origin),
+		Links:    c.world.Faults(),
+		Ledger:   c.ledger.Figures(),
+	}
+	for _, a := range c.actors {
+		picture.Processes = append(picture.Processes, a.view())
+	}
+	for _, topic := range c.image.Topics() {
+		settings := c.image.Layers(c.static, proto.NoNode, topic.Name).ForTopic()
+		t := view.Topic{Name: topic.Name}
+		for number := range topic.Partitions {
+			p, _ := c.partition(proto.TopicPartition{Topic: topic.Name, Partition: int32(number)})
+			t.Partitions = append(t.Partitions, p.view(settings, window))
+		}
+		picture.Topics = append(picture.Topics, t)
+	}
+	return picture
+}
+
+// partitionIn is a partition of a cluster.
+type partitionIn struct {
+	*metadata.Partition
+	name    proto.TopicPartition
+	cluster *cluster
+}
+
+func (c *cluster) partition(tp proto.TopicPartition) (partitionIn, bool) {
+	p := c.image.Topic(tp.Topic).Partition(tp.Partition)
+	return partitionIn{p, tp, c}, p != nil
+}
+
+func (c *cluster) replica(tp proto.TopicPartition, id proto.NodeID) (view.Replica, bool) {
+	if p, exists := c.partition(tp); !exists || !slices.Contains(p.Replicas, id) {
+		return view.Replica{}, false
+	}
+	return c.broker(id).replica(tp), true
+}
+
+// log gives the leader's offsets or, without a live leader, the highest of any replica.
+func (p partitionIn) log() view.Replica {
+	if leader := p.cluster.broker(p.Leader); leader != nil {
+		if r, open := leader.live(p.name); open {
+			return r
+		}
+	}
+	var highest view.Replica
+	for _, id := range p.Replicas {
+		r := p.cluster.broker(id).replica(p.name)
+		highest.Start, highest.End = max(highest.Start, r.Start), max(highest.End, r.End)
+		highest.HighWatermark = max(highest.HighWatermark, r.HighWatermark)
+	}
+	return highest
+}
+
+func (p partitionIn) view(settings *config.Topic, window view.Window) view.Partition {
+	v := view.Partition{
+		TopicPartition: p.name,
+		Leader:         p.Leader,
+		LeaderEpoch:    p.LeaderEpoch,
+		ISR:            slices.Clone(p.ISR),
+		ELR:            slices.Clone(p.ELR),
+		MinISR:         p.MinISR(settings),
+		HighWatermark:  p.log().HighWatermark,
+	}
+	var end record.Offset
+	for _, id := range slices.Sorted(slices.Values(p.Replicas)) {
+		r := p.cluster.broker(id).replica(p.name)
+		v.Replicas, end = append(v.Replicas, r), max(end, r.End)
+	}
+	if window.Records > 0 {
+		for i := range v.Replicas {
+			r := &v.Replicas[i]
+			r.Records = p.records(r.Broker, max(r.Start, end-record.Offset(window.Records)), r.End)
+		}
+	}
+	return v
+}
+
+// records returns what a replica holds at offsets in [from, to).
+func (p partitionIn) records(broker proto.NodeID, from, to record.Offset) []view.Record {
+	var records []view.Record
+	judge := p.cluster.ledger.Judge(p.name)
+	for _, stored := range p.cluster.broker(broker).log(p.name).From(from) {
+		for r, err := range stored.Records(p.cluster.codecs) {
+			if err != nil || r.Offset >= to {
+				return records
+			}
+			if r.Offset < from {
+				continue
+			}
+			verdict := judge(stored.Batch, r)
+			records = append(records, view.Record{
+				Offset: r.Offset, Epoch: stored.LeaderEpoch(),
+				Key: forScreen(r.Key), HasKey: r.Key != nil, Value: forScreen(r.Value),
+				Confirmed: verdict.Confirmed, Lost: verdict.Lost,
+			})
+		}
+	}
+	return records
+}
+
+func forScreen(data []byte) string {
+	const maxBytes = 48
+	if len(data) > maxBytes {
+		return strings.ToValidUTF8(string(data[:maxBytes]), "") + "…"
+	}
+	return strings.ToValidUTF8(string(data), "\uFFFD")
+}
