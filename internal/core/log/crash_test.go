@@ -177,6 +177,15 @@ func TestFailedFsyncIsFinalAndItsPagesAreNotTrusted(t *testing.T) {
 	}
 }
 
+func TestFsyncThatFindsNoSpaceIsNotMerelyAFullDisk(t *testing.T) {
+	r := newRig(t, lazy, Options{})
+	r.add(1)
+	r.failOnce(disk.OpSync, firstSegment, disk.ErrFull)
+	if err := r.sync(); err == nil || errors.Is(err, disk.ErrFull) {
+		t.Fatal(err)
+	}
+}
+
 func TestBackgroundFailureIsReported(t *testing.T) {
 	r := newRig(t, small, Options{SegmentBytes: unit})
 	var reported error

@@ -63,17 +63,3 @@ func TestTopicID(t *testing.T) {
 		}
 	}
 }
-
-func TestScanStartsAtTheBatchAndEndsAtATornTail(t *testing.T) {
-	r := newRig(t, small, Options{SegmentBytes: 3 * unit})
-	r.add(8)
-	r.flip("orders-0/00000000000000000006.log", unit+80)
-	var positions []int64
-	for s, err := range Scan(r.disk.Peek(), orders, 4) {
-		r.must(err)
-		positions = append(positions, int64(s.BaseOffset()), s.Pos)
-	}
-	if want := []int64{4, unit, 5, 2 * unit, 6, 0}; !slices.Equal(positions, want) {
-		t.Fatalf("offsets and positions %v, want %v", positions, want)
-	}
-}

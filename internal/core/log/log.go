@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
@@ -229,6 +230,9 @@ func (l *Log) writable() error {
 
 // fail records the first failure and returns it.
 func (l *Log) fail(err error) error {
+	if errors.Is(err, disk.ErrFull) {
+		err = errors.New(err.Error()) // Callers take ErrFull to mean that the log is still usable.
+	}
 	if l.failure == nil {
 		l.failure = err
 	}

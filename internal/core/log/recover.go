@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
@@ -174,7 +175,8 @@ func (r *recovery) scan(base record.Offset, synced bool) (torn bool, err error) 
 		return false, damage(name, s.end, fmt.Errorf("it was synced up to there, but has only %d bytes", size))
 	}
 	w := r.walk(&s, s.end, batchWindow)
-	for w.limit = unscanned(s.file); w.more(); {
+	w.limit = mark{next: math.MaxInt64, pos: size}
+	for w.more() {
 		batch, err := w.batch()
 		if err != nil {
 			if errors.Is(err, ErrDamaged) && !synced {

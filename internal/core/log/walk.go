@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/record"
@@ -108,6 +107,3 @@ func (w *walker) peek(n int) (record.Batch, error) {
 	}
 	return w.buffer[w.at.pos-w.bufferPos:][:n], nil
 }
-
-// unscanned is the limit of a file whose last offset is not known yet.
-func unscanned(file disk.File) mark { return mark{next: math.MaxInt64, pos: file.Size()} }
