@@ -1,9 +1,12 @@
 package course
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/glasslog/glasslog/internal/core/sim"
 )
 
 // Lab is what the course needs of a simulator. *sim.Lab has it.
@@ -131,5 +134,10 @@ func holdAll(lab Lab, conditions []string) (bool, error) {
 
 // atLine makes the error of one command name that command's line in the whole script.
 func atLine(err error, line int) error {
-	return fmt.Errorf("command at line %d: %w", line, err)
+	if mistake, ok := errors.AsType[*sim.ScriptError](err); ok {
+		mistake.Line += line - 1
+	} else if unmet, ok := errors.AsType[*sim.ExpectError](err); ok {
+		unmet.Line += line - 1
+	}
+	return err
 }

@@ -3,6 +3,7 @@ package course
 import (
 	"time"
 
+	"github.com/glasslog/glasslog/internal/core/sim"
 	"github.com/glasslog/glasslog/internal/core/sim/script"
 )
 
@@ -14,10 +15,10 @@ type Command struct {
 }
 
 // Commands splits a script, so that a caller can look at the lab between commands or spread a
-// wait over frames. A script that does not parse comes back whole, for the lab to refuse.
+// wait over frames. A malformed script comes back whole, for the lab to refuse.
 func Commands(text string) []Command {
 	pipelines, fault := script.Parse(text)
-	if fault != nil {
+	if fault != nil || sim.Check(text) != nil {
 		return []Command{{Text: text, Line: 1}}
 	}
 	commands := make([]Command, len(pipelines))

@@ -1,0 +1,5 @@
+//go:build long
+
+package lessons_test
+
+func init() { seeds = 20 }
