@@ -162,7 +162,7 @@ func TestSeparateRoles(t *testing.T) {
 	first, second := brokers[0].ready(), brokers[1].ready()
 	run(t, "", "topics", "--bootstrap-server", first, "--create", "--topic", "t", "--replica-assignment", "1:2")
 	run(t, "hello\n", "console-producer", "--bootstrap-server", second, "--topic", "t")
-	start(t, "topics", "--bootstrap-server", controller.ready(), "--list").expectExit(1, "go to a broker, and this node is not one")
+	contains(t, exchange(t, controller.ready(), "GLOG\x01\x00\x00\x00\x0e\x81\xa3api\xa8metadata"), "go to a broker, and this node is not one")
 
 	brokers[0].signal(syscall.SIGTERM).expectExit(0, "")
 	controller.await("leader_elected .*partition=t-0 leader=2 .*cause=controlled_shutdown")

@@ -54,6 +54,7 @@ type process struct {
 	command        *exec.Cmd
 	stdout, stderr transcript
 	ended          chan struct{}
+	asExpected     bool
 }
 
 func self(t *testing.T) string {
@@ -78,7 +79,7 @@ func launch(t *testing.T, program string, stdin io.Reader, args ...string) *proc
 	}()
 	t.Cleanup(func() {
 		p.kill()
-		if t.Failed() {
+		if t.Failed() && (!p.asExpected || p.stdout.String() != "") {
 			t.Logf("%q printed:\n%.4000s%.12000s", args, &p.stdout, &p.stderr)
 		}
 	})
@@ -97,6 +98,8 @@ func run(t *testing.T, stdin string, args ...string) string {
 	p.expectExit(0, "")
 	return p.stdout.String()
 }
+
+func (p *process) printed() string { return p.stdout.String() + p.stderr.String() }
 
 func (p *process) kill() {
 	_ = p.command.Process.Kill() // it may have ended already
@@ -117,9 +120,10 @@ func (p *process) expectExit(code int, complaint string) {
 	case <-time.After(patience):
 		p.t.Fatalf("%q did not end", p.command.Args[1:])
 	}
-	if got := p.command.ProcessState.ExitCode(); got != code || !strings.Contains(p.stderr.String(), complaint) {
+	if got := p.command.ProcessState.ExitCode(); got != code || !strings.Contains(p.printed(), complaint) {
 		p.t.Fatalf("%q: exit %d, want %d with %q", p.command.Args[1:], got, code, complaint)
 	}
+	p.asExpected = true
 }
 
 // await returns the last group of pattern, once standard output or error has it.
@@ -134,7 +138,7 @@ func (p *process) await(pattern string) string {
 			ended = true
 		default:
 		}
-		match = expression.FindStringSubmatch(p.stdout.String() + p.stderr.String())
+		match = expression.FindStringSubmatch(p.printed())
 		if match == nil && ended {
 			p.t.Fatalf("the process ended without printing %s", pattern)
 		}

@@ -182,7 +182,7 @@ func TestInterruptedToolsWindUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	consumer.await("typed\n")
-	producer.signal(syscall.SIGINT).expectExit(0, "")
+	producer.signal(syscall.SIGINT).expectExit(130, "")
 	consumer.signal(syscall.SIGINT).expectExit(0, "Processed a total of 1 messages")
 }
 

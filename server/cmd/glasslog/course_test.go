@@ -1,0 +1,90 @@
+package main
+
+import (
+	"encoding/json"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/glasslog/glasslog/lessons"
+)
+
+func TestSimExitCodesAndJSON(t *testing.T) {
+	t.Parallel()
+	const script = "kafka-topics.sh --bootstrap-server x:1 --create --topic t\nlab produce p --topic t --count 3\nlab wait 1s\n"
+	for _, c := range []struct {
+		last, complaint string
+		exit            int
+	}{
+		{"lab expect ledger.acked == 3", "", 0},
+		{"lab expect ledger.acked == 4", "line 4", 1},
+		{"lab explode", "line 4", 2},
+	} {
+		p := launch(t, self(t), strings.NewReader(script+c.last), "sim", "--json", "--seed", "7", "-")
+		p.expectExit(c.exit, c.complaint)
+		var result map[string]any
+		if err := json.Unmarshal([]byte(p.stdout.String()), &result); err != nil {
+			t.Fatal(err)
+		}
+		for _, field := range []string{"trace_hash", "ledger", "sim_ms", "events", "output"} {
+			if result[field] == nil {
+				t.Errorf("%s: no %s in %v", c.last, field, result)
+			}
+		}
+	}
+	file := write(t, filepath.Join(t.TempDir(), "saved.lab"), "\uFEFF"+strings.ReplaceAll(script, "\n", "\r\n"))
+	if got := run(t, "", "sim", file); got != "Created topic t.\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLessonsListAndCheck(t *testing.T) {
+	t.Parallel()
+	contains(t, run(t, "", "lessons", "list"), "lost-write")
+	var listed []listedLesson
+	if err := json.Unmarshal([]byte(run(t, "", "lessons", "list", "--json")), &listed); err != nil || listed[0].ID != "offsets" {
+		t.Errorf("got %v, %v", listed, err)
+	}
+
+	dir := filepath.Join(t.TempDir(), "mine")
+	original, err := fs.Sub(lessons.Files, "offsets")
+	if err != nil || os.CopyFS(dir, original) != nil {
+		t.Fatal("cannot copy the lesson")
+	}
+	if got := run(t, "", "lessons", "check", dir, filepath.Dir(dir)); got != "ok   mine\nok   mine\n" {
+		t.Errorf("got %q", got)
+	}
+	plan, err := fs.ReadFile(original, "lesson.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	write(t, filepath.Join(dir, "lesson.yaml"), strings.ReplaceAll(string(plan), "when: [", "when: [ledger.acked < 0, "))
+	start(t, "lessons", "check", dir).expectExit(exitFailure, "do not meet goal")
+	start(t, "lessons", "check", t.TempDir()).expectExit(exitFailure, "holds no lesson.yaml")
+}
+
+// `make test` builds the course's engine first; a plain `go test` on a fresh clone has none.
+func TestLearnAndSite(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	learn, site := start(t, "learn", "--http", anyPort), start(t, "site", dir, "--base", "/sub/")
+	if !hasCourse() {
+		learn.expectExit(exitFailure, "make build")
+		site.expectExit(exitFailure, "make build")
+		return
+	}
+	if status, _ := get(t, learn.await(`(http://\S+)/`)+"/app.wasm.gz"); status != http.StatusOK {
+		t.Errorf("status %d", status)
+	}
+	learn.signal(syscall.SIGINT).expectExit(0, "")
+	site.expectExit(0, "")
+	page, err := os.ReadFile(filepath.Join(dir, "index.html"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, string(page), "/sub/app.wasm.gz")
+}
