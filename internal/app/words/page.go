@@ -68,8 +68,8 @@ var (
 // The sandbox.
 var (
 	SandboxHelp = Phrase{
-		"Type or paste commands in the terminal, or begin with these. A seed and a list of commands always give the same run.",
-		"在终端里输入或粘贴命令，也可以从下面几条开始。种子和命令相同，运行结果就一定相同。",
+		"Type or paste commands in the terminal, or begin with these. A seed and a list of commands always give the same run. For another size, make lab cluster --brokers 5 the first command.",
+		"在终端里输入或粘贴命令，也可以从下面几条开始。种子和命令相同，运行结果就一定相同。想换个集群规模，第一条命令就用 lab cluster --brokers 5。",
 	}
 	NewRun        = Phrase{"New run", "重新运行"}
 	BadSeed       = Phrase{"The seed %q is not a whole number from 0 to 18446744073709551615.", "种子 %q 无效：必须是 0 到 18446744073709551615 之间的整数。"}
@@ -102,7 +102,8 @@ var (
 	Stopped      = Phrase{"Stopped.", "已停止。"}
 	Skipped      = Phrase{"Commands after it that did not run: %d.", "其后的 %d 条命令没有运行。"}
 	OutputCut    = Phrase{"[the first %d bytes are not shown]", "[已省略开头的 %d 字节]"}
-	ExpectFailed = Phrase{"Expected %s, but got %v.", "期望 %s，实际为 %v。"}
+	ExpectFailed = Phrase{"Expected %s, but %s.", "条件 %s 不成立：%s"}
+	NothingRan   = Phrase{"%v\nNone of these commands ran.", "%v\n以上命令均未运行。"}
 	Crashed      = Phrase{
 		"The engine crashed, which is a bug in glasslog: %s\nThis run cannot go on. With the same seed, this script reproduces it:\n%s",
 		"引擎崩溃了，这是 glasslog 的缺陷：%s\n本次运行无法继续。用相同的种子执行以下脚本即可复现：\n%s",

@@ -6,7 +6,6 @@ import "github.com/glasslog/glasslog/internal/core/view"
 var (
 	Stage      = Phrase{"Stage", "集群状态"}
 	Cluster    = Phrase{"Cluster", "集群"}
-	NoCluster  = Phrase{"Nothing runs yet. The first command starts a controller and three brokers; begin with “lab cluster --brokers 5” for another size.", "集群还没有启动。第一条命令会启动一个 controller 和三个 broker；想换个规模，可以先运行 lab cluster --brokers 5。"}
 	Controller = Phrase{"Controller", "Controller"}
 	Broker     = Phrase{"Broker %v", "Broker %v"}
 	LeadsOne   = Phrase{"leads %s", "%s 的 leader"}

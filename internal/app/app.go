@@ -1,0 +1,132 @@
+// Package app is the course's page: go-app components over the real simulator.
+//
+// Whatever it draws of a cluster comes from a session.Picture. Only a lesson's own HTML is
+// inserted as markup; keys, values, names and output always become text nodes. No element has
+// a style attribute, which the site's content security policy forbids.
+package app
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/glasslog/glasslog/internal/app/words"
+	"github.com/glasslog/glasslog/internal/course"
+)
+
+// languageKey names the one thing that the page stores in the browser.
+const languageKey = "glasslog.language"
+
+// Site is what the page is started with.
+type Site struct {
+	Base    string // the site's path, with a slash at both ends
+	Lessons []course.Lesson
+}
+
+func (s *Site) sandboxPath() string { return s.Base + "sandbox/" }
+
+func (s *Site) lessonPath(lesson *course.Lesson) string {
+	return s.Base + "lessons/" + lesson.ID + "/"
+}
+
+// Run takes over the page, and does not return.
+func Run(site *Site) {
+	// go-app's own routes mishandle a base path, so one component takes them all.
+	app.RouteWithRegexp("^/", func() app.Composer { return &root{site: site} })
+	app.RunWhenOnBrowser()
+}
+
+// root is the header, and under it the page that the address names.
+type root struct {
+	app.Compo
+	site     *Site
+	language words.Language
+	address  *url.URL
+}
+
+func (r *root) OnInit() {
+	r.address = app.Window().URL()
+	r.language = words.Choose(app.Window().Get("navigator").Get("language").String())
+}
+
+func (r *root) OnMount(ctx app.Context) {
+	var stored string
+	if err := ctx.LocalStorage().Get(languageKey, &stored); err == nil && stored != "" {
+		r.language = words.Choose(stored)
+	}
+}
+
+func (r *root) OnNav(ctx app.Context) {
+	r.address = ctx.Page().URL()
+	r.describe(ctx)
+	app.Window().Call("scrollTo", 0, 0)
+}
+
+func (r *root) describe(ctx app.Context) {
+	title := "glasslog"
+	if lesson := r.lesson(); lesson != nil {
+		title = lesson.Title[string(r.language)] + " · " + title
+	} else if r.at(r.site.sandboxPath()) {
+		title = r.language.Say(words.Sandbox) + " · " + title
+	}
+	ctx.Page().SetLang(string(r.language))
+	app.Window().Get("document").Set("title", title)
+}
+
+func (r *root) at(path string) bool {
+	return strings.TrimSuffix(r.address.Path, "index.html") == path
+}
+
+func (r *root) lesson() *course.Lesson {
+	for i := range r.site.Lessons {
+		if lesson := &r.site.Lessons[i]; r.at(r.site.lessonPath(lesson)) {
+			return lesson
+		}
+	}
+	return nil
+}
+
+func (r *root) Render() app.UI {
+	return app.Div().Class("page").Body(r.header(), r.content())
+}
+
+func (r *root) content() app.UI {
+	switch lesson := r.lesson(); {
+	case lesson != nil:
+		return &workbench{Site: r.site, Language: r.language, Lesson: lesson}
+	case r.at(r.site.sandboxPath()):
+		return &workbench{Site: r.site, Language: r.language, SeedText: r.address.Query().Get("seed")}
+	case r.at(r.site.Base):
+		return home(r.site, r.language)
+	}
+	return app.Main().Class("notice").Body(app.H1().Text(r.language.Say(words.NoSuchPage)))
+}
+
+func (r *root) header() app.UI {
+	link := func(path string, label words.Phrase, current bool) app.UI {
+		return app.A().Href(path).Aria("current", current).Text(r.language.Say(label))
+	}
+	other, name := words.Chinese, "中文"
+	if r.language == words.Chinese {
+		other, name = words.English, "English"
+	}
+	inSandbox := r.at(r.site.sandboxPath())
+	return app.Header().Class("top").Body(
+		app.A().Class("brand").Href(r.site.Base).Text("glasslog"),
+		app.Nav().Aria("label", r.language.Say(words.SiteNav)).Body(
+			link(r.site.Base, words.Course, !inSandbox),
+			link(r.site.sandboxPath(), words.Sandbox, inSandbox),
+		),
+		app.Button().ID("language").Class("link").Lang(string(other)).Text(name).
+			OnClick(func(ctx app.Context, _ app.Event) { r.speak(ctx, other) }, app.EventScope(other)),
+	)
+}
+
+func (r *root) speak(ctx app.Context, language words.Language) {
+	r.language = language
+	r.describe(ctx)
+	if err := ctx.LocalStorage().Set(languageKey, language); err != nil {
+		app.Log("the choice of language holds for this visit only:", err)
+	}
+}

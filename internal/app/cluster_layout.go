@@ -1,0 +1,120 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/glasslog/glasslog/internal/core/view"
+)
+
+// Lengths in pixels.
+const (
+	nodeHeight       = 46
+	controllerHeight = 26
+	widestNode       = 148
+	leastAbreast     = 178 // for each node, if clients and brokers are to share a row
+	leastInRow       = 108 // for each node of any row
+	rowGap           = 26
+	arcDepth         = 26
+)
+
+type point struct{ x, y float64 }
+
+// box is a node's place: its centre and its size.
+type box struct {
+	point
+	width, height float64
+}
+
+// layout is where each process is drawn.
+type layout struct {
+	boxes  map[string]box
+	pitch  float64 // between neighbours in the brokers' row
+	height int
+}
+
+// arrange puts the controllers above the brokers, with producers to the left and consumers to
+// the right or, where they do not fit there, below.
+func arrange(processes []view.Process, width int) layout {
+	named := func(role view.Role) (names []string) {
+		for _, p := range processes {
+			if p.Role == role {
+				names = append(names, p.Name)
+			}
+		}
+		return names
+	}
+	brokers, producers, consumers := named(view.Broker), named(view.Producer), named(view.Consumer)
+	perRow := max(1, width/leastInRow)
+	var rows [][]string
+	// Equal flanks keep the brokers in place as clients come.
+	if flank := max(1, len(producers), len(consumers)); (len(brokers)+2*flank)*leastAbreast <= width {
+		rows = [][]string{slices.Concat(make([]string, flank-len(producers)), producers, brokers, consumers, make([]string, flank-len(consumers)))}
+	} else {
+		rows = slices.Collect(slices.Chunk(brokers, perRow))
+		rows = slices.AppendSeq(rows, slices.Chunk(slices.Concat(producers, consumers), perRow))
+	}
+
+	l := layout{boxes: map[string]box{}}
+	l.place(named(view.Controller), width, 1, controllerHeight)
+	top := controllerHeight + 18
+	for i, row := range rows {
+		if pitch := l.place(row, width, top, nodeHeight); i == 0 {
+			l.pitch = pitch
+		}
+		top += nodeHeight + rowGap
+		if i+1 < len(rows) {
+			top += rowGap / 2
+		}
+	}
+	l.height = top + 8
+	return l
+}
+
+func (l layout) place(row []string, width, top, height int) (pitch float64) {
+	pitch = float64(width) / float64(max(1, len(row)))
+	for i, name := range row {
+		if name != "" {
+			centre := point{pitch * (float64(i) + 0.5), float64(top + height/2)}
+			l.boxes[name] = box{centre, min(widestNode, pitch-10), float64(height)}
+		}
+	}
+	return pitch
+}
+
+// curve is a cubic Bézier curve.
+type curve [4]point
+
+// route is the way from one box to another, the same in both directions.
+func (l layout) route(a, b box) curve {
+	if a.y > b.y || a.y == b.y && a.x > b.x {
+		c := l.route(b, a)
+		return curve{c[3], c[2], c[1], c[0]}
+	}
+	if a.y < b.y {
+		from, to := point{a.x, a.y + a.height/2}, point{b.x, b.y - b.height/2}
+		middle := (from.y + to.y) / 2
+		return curve{from, {from.x, middle}, {to.x, middle}, to}
+	}
+	const roomForALabel = 40
+	from, to := point{a.x + a.width/2, a.y}, point{b.x - b.width/2, b.y}
+	if b.x-a.x < 1.5*l.pitch && to.x-from.x >= roomForALabel {
+		return curve{from, from, to, to}
+	}
+	from, to = point{a.x + a.width/8, a.y + a.height/2}, point{b.x - b.width/8, b.y + b.height/2}
+	depth := from.y + arcDepth*min(1.3, 0.5*(b.x-a.x)/l.pitch)
+	return curve{from, {from.x, depth}, {to.x, depth}, to}
+}
+
+func (c curve) at(t float64) point {
+	u := 1 - t
+	var p point
+	for i, weight := range [4]float64{u * u * u, 3 * u * u * t, 3 * u * t * t, t * t * t} {
+		p = point{p.x + weight*c[i].x, p.y + weight*c[i].y}
+	}
+	return p
+}
+
+func (c curve) String() string {
+	return fmt.Sprintf("M%.0f %.0fC%.0f %.0f %.0f %.0f %.0f %.0f", c[0].x, c[0].y, c[1].x, c[1].y, c[2].x, c[2].y, c[3].x, c[3].y)
+}

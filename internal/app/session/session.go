@@ -1,0 +1,229 @@
+// Package session runs the simulator for a page, a slice at a time.
+//
+// Work runs as a coroutine that only Advance resumes. So the page never races with the engine,
+// and gets control back every few milliseconds however long a command takes. The package knows
+// nothing of the browser.
+package session
+
+import (
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/glasslog/glasslog/internal/core/sim"
+	"github.com/glasslog/glasslog/internal/course"
+)
+
+// ErrStopped ends the work that Stop interrupted.
+var ErrStopped = errors.New("stopped")
+
+const (
+	slice       = 12 * time.Millisecond  // of engine work between two turns of the browser
+	breath      = 2 * time.Millisecond   // the browser's turn
+	frame       = 25 * time.Millisecond  // between two pictures while time plays
+	longestTick = 100 * time.Millisecond // a slow or hidden tab plays slower; it does not jump
+	pacedFrames = 24                     // over which a button's wait is spread
+)
+
+// Session is a page's runs, one of which is on show.
+type Session struct {
+	// Speed is simulated milliseconds for each real second of playing.
+	Speed int64
+
+	main, shown *Run
+	queue       []func()
+	current     *task
+	playing     bool
+	playedAt    time.Time
+}
+
+// task is the work in hand.
+type task struct {
+	resume   func() (time.Duration, bool)
+	suspend  func(time.Duration) bool
+	deadline time.Time
+	stopped  bool
+	isTick   bool
+}
+
+// New returns a session whose main run has the given seed and has not begun.
+func New(seed uint64) *Session {
+	s := &Session{Speed: 1000}
+	s.main = s.newRun(seed)
+	s.shown = s.main
+	return s
+}
+
+// Follow makes a lesson's player judge every command of the main run, and queues the set-up.
+func (s *Session) Follow(lesson *course.Lesson) *course.Player {
+	player := course.NewPlayer(lesson, s.main)
+	s.main.judged = player.Run
+	s.Type(lesson.Setup)
+	return player
+}
+
+// Main is the run that the session began with.
+func (s *Session) Main() *Run { return s.main }
+
+// Shown is the run that the page draws and that commands go to.
+func (s *Session) Shown() *Run { return s.shown }
+
+// Show puts a run on show. A change of run stops whatever is under way.
+func (s *Session) Show(run *Run) {
+	if run != s.shown {
+		s.Stop()
+		s.shown = run
+	}
+}
+
+// Type queues a script, to run as fast as it can.
+func (s *Session) Type(script string) { s.submit(script, false) }
+
+// Press queues a button's script, whose waits are slowed down enough to watch.
+func (s *Session) Press(script string) { s.submit(script, true) }
+
+func (s *Session) submit(script string, paced bool) {
+	run := s.shown
+	s.queue = append(s.queue, func() {
+		// As in a script file, nothing runs if any of it is malformed.
+		if err := sim.Check(script); err != nil {
+			run.transcript.refuse(script, err)
+			return
+		}
+		commands := course.Commands(script)
+		for i, command := range commands {
+			run.transcript.endWait()
+			if err := s.perform(run, command, paced); err != nil {
+				run.transcript.fail(err, len(commands)-i-1)
+				return
+			}
+		}
+	})
+}
+
+func (s *Session) perform(run *Run, command course.Command, paced bool) error {
+	if !paced || command.Wait == 0 {
+		return run.execute(command.Text)
+	}
+	part := max(frame, (command.Wait / pacedFrames).Round(time.Millisecond))
+	for left := command.Wait; left > 0; left -= part {
+		if err := run.execute(waitCommand(min(left, part))); err != nil {
+			return err
+		}
+		if err := s.rest(frame); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Aside queues work that needs labs of its own, such as a counter-run. Each goes on show as it
+// is made, and done gets them all, in order.
+func (s *Session) Aside(work func(course.NewLab), done func([]*Run)) {
+	s.playing = false
+	s.queue = append(s.queue, func() {
+		var runs []*Run
+		work(func(seed uint64) course.Lab {
+			s.shown = s.newRun(seed)
+			runs = append(runs, s.shown)
+			return s.shown
+		})
+		done(runs)
+	})
+}
+
+// Busy reports whether work other than playing is under way or queued.
+func (s *Session) Busy() bool {
+	return len(s.queue) > 0 || s.current != nil && !s.current.isTick
+}
+
+// Playing reports whether time passes whenever no command runs.
+func (s *Session) Playing() bool { return s.playing }
+
+// Play starts or ends playing, which is one `lab wait` after another.
+func (s *Session) Play(on bool) {
+	s.playing, s.playedAt = on, time.Now()
+	s.shown.transcript.endWait()
+}
+
+// Stop pauses, drops the queued work and interrupts the work in hand, which ends before Stop
+// returns. The run goes on from where it was interrupted.
+func (s *Session) Stop() {
+	s.playing, s.queue = false, nil
+	if s.current != nil {
+		s.current.stopped = true
+		s.current.resume()
+		s.current = nil
+	}
+}
+
+// Advance does a slice of work. If there is more, the caller calls again after the pause.
+// Settled is false while the engine is in the middle of a command.
+func (s *Session) Advance() (pause time.Duration, settled, more bool) {
+	if s.current == nil && !s.begin() {
+		return 0, true, false
+	}
+	t := s.current
+	t.deadline = time.Now().Add(slice)
+	if pause, unfinished := t.resume(); unfinished {
+		return pause, pause != breath, true
+	}
+	s.current = nil
+	if len(s.queue) > 0 {
+		return breath, true, true
+	}
+	return frame, true, s.playing
+}
+
+func (s *Session) begin() bool {
+	t := &task{}
+	var work func()
+	switch {
+	case len(s.queue) > 0:
+		work, s.queue = s.queue[0], s.queue[1:]
+	case s.playing:
+		work, t.isTick = s.tick, true
+	default:
+		return false
+	}
+	// The coroutine is always run to its end, by Advance or by Stop.
+	t.resume, _ = iter.Pull(func(suspend func(time.Duration) bool) {
+		t.suspend = suspend
+		work()
+	})
+	s.current = t
+	return true
+}
+
+func (s *Session) tick() {
+	now := time.Now()
+	passed := min(now.Sub(s.playedAt), longestTick)
+	s.playedAt = now
+	grain := time.Microsecond
+	if s.Speed >= 1000 {
+		grain = time.Millisecond
+	}
+	wait := max(grain, (passed * time.Duration(s.Speed) / 1000).Round(grain))
+	if err := s.shown.execute(waitCommand(wait)); err != nil {
+		s.playing = false
+		s.shown.transcript.fail(err, 0)
+	}
+}
+
+// yield gives the browser its turn once the slice is used up. There is no task when a first
+// look at a lab starts its cluster.
+func (s *Session) yield() error {
+	if t := s.current; t == nil || !t.stopped && time.Now().Before(t.deadline) {
+		return nil
+	}
+	return s.rest(breath)
+}
+
+func (s *Session) rest(pause time.Duration) error {
+	if t := s.current; t.stopped || !t.suspend(pause) || t.stopped {
+		return ErrStopped
+	}
+	return nil
+}
+
+func waitCommand(wait time.Duration) string { return "lab wait " + wait.String() }

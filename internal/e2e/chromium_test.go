@@ -1,0 +1,161 @@
+package e2e
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io/fs"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
+	"github.com/glasslog/glasslog/internal/course"
+	"github.com/glasslog/glasslog/internal/course/load"
+	"github.com/glasslog/glasslog/internal/site"
+	"github.com/glasslog/glasslog/lessons"
+	"github.com/glasslog/glasslog/static"
+)
+
+func findChromium(t *testing.T) string {
+	t.Helper()
+	names := []string{"chromium", "chromium-browser", "google-chrome"}
+	if chosen := os.Getenv("GLASSLOG_CHROMIUM"); chosen != "" {
+		names = []string{chosen}
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	t.Fatalf("Chromium is missing (looked for %s): install it, or set GLASSLOG_CHROMIUM to its path", strings.Join(names, ", "))
+	return ""
+}
+
+// freshAssets is static.Files with a wasm built from the source as it is now.
+var freshAssets = sync.OnceValues(func() (fs.FS, error) {
+	dir, err := os.MkdirTemp("", "glasslog-wasm")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "app.wasm"), "../../wasm/browser")
+	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	if output, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("building the wasm: %w\n%s", err, output)
+	}
+	wasm, err := os.ReadFile(filepath.Join(dir, "app.wasm"))
+	if err != nil {
+		return nil, err
+	}
+	var packed bytes.Buffer
+	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	if _, err := packer.Write(wasm); err != nil {
+		return nil, err
+	}
+	assets := fstest.MapFS{}
+	names, _ := fs.Glob(static.Files, "*")
+	for _, name := range names {
+		data, err := fs.ReadFile(static.Files, name)
+		if err != nil {
+			return nil, err
+		}
+		assets[name] = &fstest.MapFile{Data: data}
+	}
+	err = packer.Close()
+	assets["app.wasm.gz"] = &fstest.MapFile{Data: packed.Bytes()}
+	return assets, err
+})
+
+func siteParts(t *testing.T) (fs.FS, []course.Lesson) {
+	t.Helper()
+	findChromium(t) // before the slow build
+	assets, err := freshAssets()
+	if err != nil {
+		t.Fatal(err)
+	}
+	all, err := load.All(lessons.Files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return assets, all
+}
+
+// openSite serves the site as `glasslog learn` does, and opens a path of it.
+func openSite(t *testing.T, path string) *page {
+	t.Helper()
+	assets, all := siteParts(t)
+	handler, err := site.Handler(assets, all, "/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	p := newPage(t, server.URL+"/")
+	p.open(path)
+	return p
+}
+
+// newPage starts Chromium with an empty profile. The test fails if the page logs an error,
+// which a breach of its content security policy does, or asks for anything outside base.
+func newPage(t *testing.T, base string) *page {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.Flag("lang", "en-US"), chromedp.Flag("accept-lang", "en-US"),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox) // Chromium refuses to start as root without it
+	}
+	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	messages, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
+	var watchers sync.WaitGroup
+	watchers.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			if message.IsException() || message.Type == "error" || strings.Contains(message.Text, "panic") {
+				t.Errorf("the page's console: %s", message)
+			}
+		}
+	})
+	watchers.Go(func() {
+		for request, err := range requests {
+			if err != nil {
+				return
+			}
+			if !strings.HasPrefix(request.Request.URL, base) {
+				t.Errorf("the page asked for %s, outside %s", request.Request.URL, base)
+			}
+		}
+	})
+	t.Cleanup(func() {
+		closeTab()
+		stopBrowser()
+		watchers.Wait()
+	})
+	p := &page{t: t, ctx: ctx, base: base}
+	p.do("setting the window's size", chromedp.EmulateViewport(1440, 900))
+	return p
+}
+
+// browserHash runs a script in the sandbox's terminal and returns the trace hash shown.
+func browserHash(t *testing.T, seed uint64, script string) string {
+	t.Helper()
+	p := openSite(t, fmt.Sprintf("sandbox/?seed=%d", seed))
+	p.run(script)
+	if failure := p.text("#scrollback .failure"); failure != "" {
+		t.Fatalf("the script failed in the browser: %s", failure)
+	}
+	return cmp.Or(p.text("#hash"), "no hash shown")
+}

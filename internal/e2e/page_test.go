@@ -1,0 +1,215 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// patience bounds each wait for the page, so that a test that cannot pass ends.
+const patience = 2 * time.Minute
+
+// page is a tab, used as a learner would use it.
+type page struct {
+	t    *testing.T
+	ctx  context.Context
+	base string
+}
+
+func (p *page) do(what string, steps ...chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	if err := chromedp.Do(ctx, steps...); err != nil {
+		p.t.Fatalf("%s: %v\nThe page says:\n%s", what, err, p.text("body"))
+	}
+}
+
+func evaluate[T any](p *page, expression string) T {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](expression))
+	if err != nil {
+		p.t.Fatalf("%s: %v", expression, err)
+	}
+	return value
+}
+
+func (p *page) until(condition string) {
+	p.t.Helper()
+	p.do("waiting for "+condition, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		// chromedp.Poll evaluates strings inside the page, which the page's policy forbids.
+		poll := time.NewTicker(20 * time.Millisecond)
+		defer poll.Stop()
+		for !evaluate[bool](p, "Boolean("+condition+")") {
+			select {
+			case <-poll.C:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		return nil
+	}))
+}
+
+func (p *page) await(selector string) {
+	p.t.Helper()
+	p.until(fmt.Sprintf("document.querySelector(%q)", selector))
+}
+
+func (p *page) awaitText(selector, want string) {
+	p.t.Helper()
+	p.until(fmt.Sprintf("[...document.querySelectorAll(%q)].some(e => e.textContent.includes(%q))", selector, want))
+}
+
+func (p *page) open(path string) {
+	p.t.Helper()
+	p.do("opening "+path, chromedp.Navigate(p.base+path))
+	p.await(".page")
+	p.settle()
+}
+
+// settle waits until the page has drawn what came of the last input, and no command runs.
+func (p *page) settle() {
+	p.t.Helper()
+	// go-app draws on a timer of its own, which is due within three frames.
+	const frames = "new Promise(done => { let n = 3; const next = () => n-- ? requestAnimationFrame(next) : done(true); next() })"
+	if _, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool](frames, chromedp.EvalAwaitPromise)); err != nil {
+		p.t.Fatal(err)
+	}
+	p.until(`!document.querySelector('[data-busy="true"]')`)
+}
+
+// press clicks with the mouse, and does not wait for what follows.
+func (p *page) press(selector string) {
+	p.t.Helper()
+	p.await(selector + `:not([aria-disabled="true"])`)
+	at := evaluate[[2]float64](p, fmt.Sprintf(`{
+		const e = document.querySelector(%q);
+		e.scrollIntoView({block: "center"});
+		const r = e.getBoundingClientRect();
+		[r.x + r.width/2, r.y + r.height/2] }`, selector))
+	p.do("clicking "+selector, chromedp.MouseClickXY(at[0], at[1]))
+}
+
+func (p *page) click(selectors ...string) {
+	p.t.Helper()
+	for _, selector := range selectors {
+		p.press(selector)
+		p.settle()
+	}
+}
+
+// next goes on to the step with the given id.
+func (p *page) next(step string) {
+	p.t.Helper()
+	p.click("#next")
+	p.await(fmt.Sprintf("[data-step=%q]", step))
+}
+
+// paste replaces the content of a field.
+func (p *page) paste(selector, text string) {
+	p.t.Helper()
+	p.click(selector)
+	evaluate[bool](p, "document.activeElement.select(), true")
+	if _, err := chromedp.Call(p.ctx, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func (p *page) keys(keys string) {
+	p.t.Helper()
+	p.do("typing", chromedp.KeyEvent(keys))
+}
+
+// run pastes a script into the terminal and waits for its end.
+func (p *page) run(script string) {
+	p.t.Helper()
+	p.click("#tab-terminal")
+	before := p.text("#scrollback")
+	p.paste("#command", strings.TrimSpace(script))
+	p.keys(kb.Enter)
+	p.until(fmt.Sprintf("document.querySelector('#scrollback').textContent !== %q", before))
+	p.settle()
+}
+
+// text joins the text of all that match, a line each.
+func (p *page) text(selector string) string {
+	p.t.Helper()
+	return evaluate[string](p, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent).join("\n")`, selector))
+}
+
+func (p *page) wantText(selector, want string) {
+	p.t.Helper()
+	if got := p.text(selector); got != want {
+		p.t.Errorf("%s says %q, want %q", selector, got, want)
+	}
+}
+
+func (p *page) wantIn(selector string, parts ...string) {
+	p.t.Helper()
+	got := p.text(selector)
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			p.t.Errorf("%s lacks %q. It says:\n%s", selector, part, got)
+		}
+	}
+}
+
+func (p *page) wantCount(selector string, want int) {
+	p.t.Helper()
+	if got := evaluate[int](p, fmt.Sprintf("document.querySelectorAll(%q).length", selector)); got != want {
+		p.t.Errorf("%d elements match %s, want %d", got, selector, want)
+	}
+}
+
+// inspect checks that nothing sticks out sideways, at each width and in both languages. If
+// GLASSLOG_SCREENSHOTS names a directory, it also saves a picture of each in both themes.
+func (p *page) inspect(name string) {
+	p.t.Helper()
+	for _, size := range [][2]int64{{390, 844}, {1024, 768}, {1920, 1080}, {1440, 900}} {
+		p.do("resizing", chromedp.EmulateViewport(size[0], size[1]))
+		p.until(`(map => !map || map.clientWidth + 28 === map.parentNode.clientWidth)(document.querySelector(".cluster svg"))`)
+		for _, language := range []string{"zh-CN", "en"} {
+			evaluate[bool](p, `document.querySelector("#language").click(), true`)
+			p.await("html:lang(" + language + ") #language:not(:lang(" + language + "))")
+			p.settle()
+			if wide := evaluate[string](p, `[...document.querySelectorAll("html, .guide, .lab, .stage, .partition, .transport")]
+				.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className || e.tagName).join()`); wide != "" {
+				p.t.Errorf("%s at %d px in %s: too wide: %s", name, size[0], language, wide)
+			}
+			p.photograph(fmt.Sprintf("%s-%d-%s", name, size[0], language))
+		}
+	}
+}
+
+func (p *page) photograph(name string) {
+	p.t.Helper()
+	dir := os.Getenv("GLASSLOG_SCREENSHOTS")
+	if dir == "" {
+		return
+	}
+	for _, theme := range []string{"dark", "light"} {
+		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}}
+		if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, media); err != nil {
+			p.t.Fatal(err)
+		}
+		png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name+"-"+theme+".png"), png, 0o644)
+		}
+		if err != nil {
+			p.t.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,23 @@
+// Command browser is the course's page. It is built for js/wasm, and static's boot.js starts it.
+package main
+
+import (
+	"encoding/json"
+	"log"
+
+	goapp "github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/glasslog/glasslog/internal/app"
+)
+
+func main() {
+	if !goapp.IsClient {
+		log.Fatal("this program runs only in a browser: use `glasslog learn`")
+	}
+	given := goapp.Window().Get("glasslog")
+	site := &app.Site{Base: given.Get("base").String()}
+	if err := json.Unmarshal([]byte(given.Get("lessons").String()), &site.Lessons); err != nil {
+		log.Fatalf("reading lessons.json: %v", err)
+	}
+	app.Run(site)
+}
