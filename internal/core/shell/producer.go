@@ -169,6 +169,9 @@ func (c *consoleProducer) parse(lines []byte, records []client.Outgoing) ([]clie
 	for line := range bytes.Lines(lines) {
 		r, err := c.reader.parse(bytes.TrimSuffix(line, []byte("\n")))
 		if err != nil {
+			if len(bytes.TrimSpace(line)) == 0 {
+				continue // where it cannot be a record, a blank line is only spacing
+			}
 			return records, err
 		}
 		r.Topic = c.topic
