@@ -1,0 +1,5 @@
+//go:build !long
+
+package quorum
+
+const chaosSeeds = 40
