@@ -50,7 +50,7 @@ func warmClients(b *testing.B, bootstrap []string, settings map[string]string) (
 	}
 	check(b, consume(deadline(b), consumer, benchPartitions))
 	value := make([]byte, benchRecordBytes)
-	rand.NewChaCha8([32]byte{}).Read(value)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(value)
 	return producer, consumer, client.Record{Topic: "t", Value: value}
 }
 

@@ -50,14 +50,14 @@ func serveCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.DataDir, "data", "", "the data `DIR`, created if it is missing")
-	flags.StringVar(&f.Listen, "listen", "", "`HOST:PORT` to listen on (default: this node's entry in --peers, or 127.0.0.1:9092)")
-	flags.StringVar(&f.HTTP, "http", "", "`HOST:PORT` for the course, /healthz and /readyz")
+	flags.StringVar(&f.Listen, "listen", "", "listen on `HOST:PORT` (default: this node's entry in --peers, or 127.0.0.1:9092)")
+	flags.StringVar(&f.HTTP, "http", "", "serve the course, /healthz and /readyz at `HOST:PORT`")
 	flags.StringArrayVar(&f.settings, "config", nil, "a broker setting as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&f.configFile, "config-file", "", "a properties `FILE` of settings, which --config overrides")
 	flags.IntVar(&f.NodeID, "node-id", 0, "this node's id `N` in a cluster, from 1")
 	flags.StringSliceVar(&f.peers, "peers", nil, "the cluster's controllers, as `ID@HOST:PORT,...`")
-	flags.StringSliceVar(&f.Roles, "roles", nil, "`ROLES` of this node (default: broker,controller)")
-	flags.StringVar(&f.Advertise, "advertise", "", "`HOST:PORT` that clients are told to use (default: where the node listens)")
+	flags.StringSliceVar(&f.Roles, "roles", nil, "this node's `ROLES` (default: broker,controller)")
+	flags.StringVar(&f.Advertise, "advertise", "", "tell clients to use `HOST:PORT` (default: where the node listens)")
 	flags.IntVar(&f.Brokers, "brokers", 1, "run a trial cluster of `N` nodes in this process, on consecutive ports")
 	flags.BoolVar(&f.Insecure, "insecure", false, "allow listening beyond loopback, and trust every caller")
 	for _, name := range unbuiltFlags {

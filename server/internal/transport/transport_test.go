@@ -165,7 +165,9 @@ func TestResponsesOvertakeAndOutliveAHalfClose(t *testing.T) {
 	p.send(1, &proto.FetchRequest{})
 	p.send(2, &proto.ProduceRequest{Acks: proto.AcksNone})
 	p.send(3, &proto.MetadataRequest{})
-	p.Conn.(*net.TCPConn).CloseWrite()
+	if err := p.Conn.(*net.TCPConn).CloseWrite(); err != nil {
+		t.Fatal(err)
+	}
 	fetch, oneWay, metadata := receive(t, r.calls), receive(t, r.calls), receive(t, r.calls)
 	metadata.Reply(&proto.MetadataResponse{})
 	first := p.next().ID
@@ -191,12 +193,12 @@ func TestBadRequestsLeaveTheConnectionOpen(t *testing.T) {
 }
 
 func TestBrokenStreamsAreToldWhyAndClosed(t *testing.T) {
-	r := newRig(t, func(l *Limits) { l.Stall = 200 * time.Millisecond })
+	r := newRig(t, func(l *Limits) { l.Stall = time.Second })
 	for stream, want := range map[string]string{
 		wire.Magic + "\x02":             "protocol version 2 is not supported",
 		hello + "\x7f\xff\xff\xff more": "above the limit of 104857600",
 		hello + "\x00\x00\x00\x01\xc1":  "malformed frame: expected a map",
-		hello + "\x00\x00\x00\x09\x80":  "did not arrive within 200ms",
+		hello + "\x00\x00\x00\x09\x80":  "did not arrive within 1s",
 	} {
 		r.connect(stream).expectFarewell(want)
 		contains(t, receive(t, r.warnings), want)
@@ -249,7 +251,7 @@ func TestClaimedLengthTakesNoMemory(t *testing.T) {
 func TestCallerThatNeverReadsIsDropped(t *testing.T) {
 	big := &proto.FetchResponse{Partitions: []proto.FetchResult{{Batches: proto.Batches{Bytes: make([]byte, 16<<20)}}}}
 	for want, adjust := range map[string]func(*Limits){
-		"does not read its responses":             func(l *Limits) { l.Stall = 200 * time.Millisecond },
+		"does not read its responses":             func(l *Limits) { l.Stall = time.Second },
 		"connection has queued more than its lim": func(l *Limits) { l.ConnectionBytes = 40 << 20 },
 		"node has queued more than its limit":     func(l *Limits) { l.NodeBytes = 40 << 20 },
 	} {
@@ -288,7 +290,7 @@ func dial(t *testing.T, address net.Addr, request proto.Request) (<-chan proto.R
 
 func TestSpansAndBytesArriveInOrder(t *testing.T) {
 	content := make([]byte, 3<<20)
-	rand.NewChaCha8([32]byte{}).Read(content)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	files, err := osdisk.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -349,7 +351,7 @@ func TestWrongResponsesBreakTheConnection(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		socket.Write(stream)
+		(&peer{T: t, Conn: socket}).write(stream)
 		contains(t, receive(t, broken), want)
 		socket.Close()
 	}

@@ -107,26 +107,38 @@ func (p *plainFetchResult) unpack(data []byte, codecs record.Codecs, room *int) 
 		if err := batch.Verify(); err != nil {
 			return err
 		}
+		// Records that are passed over stay in memory with their batch. They count only after
+		// it, so that they cannot keep a reader from making progress.
+		passed := 0
 		for r, err := range batch.Records(codecs) {
 			if err != nil || *room <= 0 {
 				return err
 			}
-			if r.Offset >= p.NextOffset && !batch.Control() {
-				*room -= p.add(r)
+			if r.Offset < p.NextOffset || batch.Control() {
+				passed += plainSize(r)
+				continue
 			}
+			p.add(r)
+			*room -= plainSize(r)
 		}
+		*room -= passed
 		data, p.NextOffset = rest, max(p.NextOffset, batch.NextOffset())
 	}
 	return nil
 }
 
-func (p *plainFetchResult) add(r record.Record) (bytes int) {
+func (p *plainFetchResult) add(r record.Record) {
 	plain := fetchedRecord{Offset: r.Offset, Timestamp: r.Timestamp, Key: r.Key, Value: r.Value}
-	bytes = plainOverhead + len(r.Key) + len(r.Value)
 	for _, header := range r.Headers {
 		plain.Headers = append(plain.Headers, plainHeader(header))
-		bytes += plainOverhead + len(header.Key) + len(header.Value)
 	}
 	p.Records, p.NextOffset = append(p.Records, plain), r.Offset+1
+}
+
+func plainSize(r record.Record) int {
+	bytes := plainOverhead + len(r.Key) + len(r.Value)
+	for _, header := range r.Headers {
+		bytes += plainOverhead + len(header.Key) + len(header.Value)
+	}
 	return bytes
 }

@@ -303,4 +303,12 @@ func TestPlainFetchOfCompressedBatchIsBounded(t *testing.T) {
 	if len(first.Records) != 16 || len(rest.Records) != 4 || rest.NextOffset != 20 {
 		t.Errorf("got %d records, then %d up to %d", len(first.Records), len(rest.Records), rest.NextOffset)
 	}
+
+	// Asking again and again for a batch's last record must not keep a copy of it each time.
+	request := &proto.FetchRequest{Partitions: slices.Repeat([]proto.FetchPartition{{Offset: 19}}, 2)}
+	response := &proto.FetchResponse{Partitions: slices.Repeat([]proto.FetchResult{{Batches: proto.Batches{Bytes: batch}}}, 2)}
+	plain, err := Plain(request, response, codec.All)
+	if err != nil || len(plain.Partitions[0].Records) != 1 || len(plain.Partitions[1].Records) != 0 || plain.Partitions[1].NextOffset != 19 {
+		t.Errorf("the second partition was unpacked too, or the first was not: %v", err)
+	}
 }
