@@ -174,6 +174,9 @@ type call struct {
 // Request implements host.Call.
 func (x *call) Request() proto.Request { return x.request }
 
+// From implements host.Call.
+func (x *call) From() string { return x.conn.client.machine.name }
+
 // Reply implements host.Call.
 func (x *call) Reply(response proto.Response) {
 	if x.answered {
