@@ -56,7 +56,7 @@ steps:
     body: |
       `acks=1` 的确认只说明**一台** broker 有这条消息，而宕机的恰好就是这一台。
 
-      broker {{partition.orders-0.leader@elected}} 还在 ISR 里，于是 controller 选它当 leader。这是一次**正常选举**（clean election），完全符合 Kafka 的规则。可是新 leader 的日志里有 {{partition.orders-0.end@elected}} 条消息。
+      broker {{partition.orders-0.leader@elected}} 还在 ISR 里，于是 controller 选它当 leader。这是一次**正常选举**（clean election），完全符合 Kafka 的规则。可是新 leader 日志里的消息数是 {{partition.orders-0.end@elected}}。
 
       consumer `billing` 读到了 {{client.billing.read@elected}} 条。consumer 只能读**高水位**（high watermark）之前的消息，也就是 ISR 里所有副本都已经有的那部分。当时高水位是 {{partition.orders-0.hw@confirmed}}，所以丢掉的消息从来没有对外可见过。
 

@@ -1,0 +1,145 @@
+// Package api is the HTTP interface of the Worker. docs/worker.md describes it.
+//
+// It keeps no state: a reply is a function of the request. Every reply is JSON, and every run is
+// capped so that it fits in a Worker's 128 MB.
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/internal/core/sim"
+)
+
+const (
+	defaultSeed    = 1 // as in `glasslog sim`
+	maxScriptBytes = 64 << 10
+	maxDrainBytes  = 4 << 20
+	maxEvents      = 500_000
+	maxStoredBytes = 16 << 20
+	maxHeapBytes   = 40 << 20
+)
+
+// Handler answers POST /api/run.
+func Handler(codecs record.Codecs) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path != "/api/run":
+			refuse(w, http.StatusNotFound, "not_found", "there is no such route: use POST /api/run")
+		case r.Method != http.MethodPost:
+			w.Header().Set("Allow", http.MethodPost)
+			refuse(w, http.StatusMethodNotAllowed, "method_not_allowed", "use POST, with a lab script as the body")
+		default:
+			run(w, r, codecs)
+		}
+	})
+}
+
+func run(w http.ResponseWriter, r *http.Request, codecs record.Codecs) {
+	seed, err := seedOf(r.URL.RawQuery)
+	if err != nil {
+		refuse(w, http.StatusBadRequest, "bad_seed", err.Error())
+		return
+	}
+	script, err := readScript(r)
+	if errors.Is(err, errTooLarge) {
+		refuse(w, http.StatusRequestEntityTooLarge, "script_too_large", err.Error())
+		return
+	} else if err != nil {
+		refuse(w, http.StatusBadRequest, "bad_script", "reading the script: "+err.Error())
+		return
+	}
+	lab := sim.New(sim.Options{
+		Seed:   seed,
+		Codecs: codecs,
+		Limits: sim.Limits{ScriptBytes: maxScriptBytes, Events: maxEvents, Bytes: maxStoredBytes},
+		Yield:  heapGuard(maxHeapBytes),
+	})
+	_, err = lab.Run(script)
+	result := lab.Result()
+	if err != nil {
+		status, why := explain(err)
+		reply(w, status, failure{Result: &result, Error: why})
+		return
+	}
+	reply(w, http.StatusOK, result)
+}
+
+var errTooLarge = fmt.Errorf("a script may hold at most %d bytes", maxScriptBytes)
+
+func readScript(r *http.Request) (string, error) {
+	if r.ContentLength > maxScriptBytes {
+		return "", errTooLarge
+	}
+	script, err := io.ReadAll(io.LimitReader(r.Body, maxScriptBytes+1))
+	if len(script) > maxScriptBytes {
+		// Behind wrangler's proxy, a body left half read fails the next request.
+		_, _ = io.CopyN(io.Discard, r.Body, maxDrainBytes)
+		return "", errTooLarge
+	}
+	return string(script), err
+}
+
+// seedOf refuses any other parameter, since a misspelt one would run the default seed unnoticed.
+func seedOf(query string) (uint64, error) {
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return 0, fmt.Errorf("the query must be seed=N: %w", err)
+	}
+	if len(values) == 0 {
+		return defaultSeed, nil
+	}
+	if len(values) > 1 || len(values["seed"]) != 1 {
+		return 0, errors.New("the only parameter is seed, given once")
+	}
+	seed, err := strconv.ParseUint(values.Get("seed"), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("seed %.40q is not a whole number from 0 to 18446744073709551615", values.Get("seed"))
+	}
+	return seed, nil
+}
+
+// failure is the reply to anything but a whole run. If a run began, it has that run's fields too.
+type failure struct {
+	*sim.Result
+	Error problem `json:"error"`
+}
+
+type problem struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Line    int    `json:"line,omitempty"`
+}
+
+func explain(err error) (status int, why problem) {
+	if unmet, ok := errors.AsType[*sim.ExpectError](err); ok {
+		return http.StatusUnprocessableEntity, problem{"expect_failed", err.Error(), unmet.Line}
+	}
+	line := 0
+	if mistake, ok := errors.AsType[*sim.ScriptError](err); ok {
+		line = mistake.Line
+	}
+	if errors.Is(err, sim.ErrLimit) {
+		return http.StatusUnprocessableEntity, problem{"limit_exceeded", err.Error(), line}
+	}
+	return http.StatusBadRequest, problem{"bad_script", err.Error(), line}
+}
+
+func refuse(w http.ResponseWriter, status int, code, message string) {
+	reply(w, status, failure{Error: problem{Code: code, Message: message}})
+}
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(body) // it fails only if the caller has gone
+}

@@ -1,0 +1,22 @@
+//go:build js && wasm
+
+// Command worker is the Cloudflare Worker: it answers /api/, and the platform serves the course
+// from static assets. Each request gets a new Go instance, so nothing here outlives one.
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/syumai/workers"
+
+	"github.com/glasslog/glasslog/internal/api"
+	"github.com/glasslog/glasslog/internal/codec"
+)
+
+// A Worker has 128 MB in all, and wasm memory never shrinks, so garbage must not pile up.
+const memoryTarget = 56 << 20
+
+func main() {
+	debug.SetMemoryLimit(memoryTarget)
+	workers.Serve(api.Handler(codec.All))
+}
