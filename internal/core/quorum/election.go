@@ -33,7 +33,7 @@ func (q *Quorum) observe() {
 
 func (q *Quorum) resign() {
 	if q.leading {
-		q.leading, q.changing = false, false
+		q.leading, q.changing, q.promoted = false, false, nil
 		q.machine.Resign()
 	}
 }

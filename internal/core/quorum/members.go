@@ -131,7 +131,17 @@ func (q *Quorum) applyMemberChange(data []byte) error {
 		q.roster.Members = append(q.roster.Members, m)
 	}
 	if q.leading && change.GetType() == raftpb.ConfChangeAddNode {
-		q.env.Emit(event.VoterReplaced{Controller: m.Node, Directory: m.Directory.String()})
+		q.promoted = append(q.promoted, m)
+		q.Propose(nil)
 	}
 	return nil
+}
+
+// announce follows the commit of the empty entry proposed after a promotion. Until then the
+// leader may be alone in knowing that the promotion is committed, and to lose it for good
+// would leave the others waiting for its vote.
+func (q *Quorum) announce() {
+	m := q.promoted[0]
+	q.promoted = q.promoted[1:]
+	q.env.Emit(event.VoterReplaced{Controller: m.Node, Directory: m.Directory.String()})
 }

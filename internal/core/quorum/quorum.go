@@ -72,6 +72,7 @@ type Quorum struct {
 	timer    host.Timer // a leader's tick, or anybody else's election timeout
 	leading  bool       // between Machine.Lead and Machine.Resign
 	changing bool       // a change of members that this leader proposed is not yet applied
+	promoted []member   // by this leader, and not yet announced
 
 	busy     bool // a job has the file
 	woken    bool
@@ -146,8 +147,8 @@ func (q *Quorum) halt(cause error) {
 	}
 }
 
-// Propose appends a change, which must not be empty. It may be called between Machine.Lead
-// and Machine.Resign.
+// Propose appends a change. It may be called between Machine.Lead and Machine.Resign.
+// Empty changes are the quorum's own.
 func (q *Quorum) Propose(change []byte) {
 	if err := q.node.Propose(change); err != nil {
 		panic(fmt.Sprintf("a leader's proposal must be accepted: %v", err))

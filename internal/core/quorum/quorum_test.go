@@ -86,6 +86,7 @@ func TestAWipedFounderRejoins(t *testing.T) {
 	founder.machine.Wipe()
 	founder.start()
 	r.settle()
+	r.wait(time.Second)
 	if founder.quorum.ClusterID() != cluster || slices.Contains(founder.quorum.roster.Members, old) || r.kinds["voter_replaced"] != 1 {
 		t.Fatalf("after rejoining: %+v, events %v", founder.quorum.roster, r.kinds)
 	}
@@ -94,6 +95,18 @@ func TestAWipedFounderRejoins(t *testing.T) {
 	if r.commit(1); len(r.history) != 6 {
 		t.Fatalf("the new directory's vote does not count: %v", r.history)
 	}
+}
+
+func TestTheLeaderMayBeLostOnceAReplacementIsAnnounced(t *testing.T) {
+	r := running(t, 3, 1)
+	next := r.followers()[0]
+	for replaced := range 6 {
+		next.machine.Wipe()
+		next.start()
+		r.until("a replacement", func() bool { return r.kinds["voter_replaced"] > replaced })
+		next = r.leader()
+	}
+	r.settle()
 }
 
 func TestAnEmptyDirectoryDoesNotVoteAsItsOldSelf(t *testing.T) {

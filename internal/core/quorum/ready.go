@@ -158,6 +158,8 @@ func (q *Quorum) apply(entry *raftpb.Entry) error {
 			return err
 		}
 		change = nil
+	} else if len(change) == 0 && len(q.promoted) > 0 {
+		q.announce()
 	}
 	q.applied = entry.GetIndex()
 	if err := q.machine.Apply(proto.MetadataOffset(q.applied), change); err != nil {
