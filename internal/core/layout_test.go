@@ -29,6 +29,8 @@ var layout = [][]string{
 	{"internal/core/sim"},
 	{"internal/core/shell"},
 	{"internal/properties", "internal/core/client", "internal/core/broker", "internal/core/controller"},
+	{"internal/core/group", "internal/core/txn"},
+	{"internal/core/journal"},
 	{"internal/core/replica", "internal/core/quorum"},
 	{"internal/core"},
 }

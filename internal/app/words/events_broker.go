@@ -51,6 +51,11 @@ var brokerEvents = map[string][]wording{
 	"replica_set_aside": {{nil, Risk,
 		"Broker {Broker} found an unknown directory in the place of {Partition} and renamed it to {Directory}.",
 		"Broker {Broker} 发现 {Partition} 的位置被一个来历不明的目录占用，已将其改名为 {Directory}。"}},
+	"coordinator_loaded": {
+		{nil, Plain,
+			"Broker {Broker} has replayed {Partition} up to offset {End}, and is now the coordinator for what it holds.",
+			"Broker {Broker} 已把 {Partition} 回放到 offset {End}，现在由它担任 coordinator。"},
+	},
 	"disk_failed": {
 		{when(func(e event.DiskFailed) bool { return e.Halting }), Failure,
 			"Broker {Broker} halts, because its disk failed: {Error}",

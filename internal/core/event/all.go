@@ -13,6 +13,7 @@ var All = []Event{
 	FetchFailed{},
 	ReplicaRemoved{},
 	ReplicaSetAside{},
+	CoordinatorLoaded{},
 	DiskFailed{},
 	ControllerUnreachable{},
 	BatchRetried{},

@@ -103,6 +103,16 @@ type ReplicaSetAside struct {
 	Directory string
 }
 
+// CoordinatorLoaded says that a broker has replayed a partition of an internal topic up to
+// End, and now coordinates the groups or transactions in it.
+type CoordinatorLoaded struct {
+	Partition proto.TopicPartition
+	Broker    proto.NodeID
+	Epoch     record.Epoch
+	End       record.Offset
+	TookMs    int64
+}
+
 // DiskFailed says that a read or write failed. Unless Halting, the broker goes on.
 type DiskFailed struct {
 	Broker  proto.NodeID
@@ -128,5 +138,6 @@ func (SegmentsExpired) Kind() string       { return "segments_expired" }
 func (FetchFailed) Kind() string           { return "fetch_failed" }
 func (ReplicaRemoved) Kind() string        { return "replica_removed" }
 func (ReplicaSetAside) Kind() string       { return "replica_set_aside" }
+func (CoordinatorLoaded) Kind() string     { return "coordinator_loaded" }
 func (DiskFailed) Kind() string            { return "disk_failed" }
 func (ControllerUnreachable) Kind() string { return "controller_unreachable" }

@@ -76,6 +76,8 @@ type Conn interface {
 // Call is a request that a machine has received.
 type Call interface {
 	Request() proto.Request
+	// From is the caller's host, without a port.
+	From() string
 	// Reply must be called once, now or later. For a one-way request the response is nil.
 	Reply(proto.Response)
 	// Hangup closes the caller's connection in place of a reply.

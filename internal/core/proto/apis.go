@@ -13,8 +13,30 @@ var (
 	describeConfigsAPI      = define[DescribeConfigsRequest, DescribeConfigsResponse]("describe_configs", ClientToBroker)
 	alterConfigsAPI         = define[AlterConfigsRequest, AlterConfigsResponse]("alter_configs", ClientToBroker)
 	electLeadersAPI         = define[ElectLeadersRequest, ElectLeadersResponse]("elect_leaders", ClientToBroker)
+	deleteRecordsAPI        = define[DeleteRecordsRequest, DeleteRecordsResponse]("delete_records", ClientToBroker)
+	describeLogDirsAPI      = define[DescribeLogDirsRequest, DescribeLogDirsResponse]("describe_log_dirs", ClientToBroker)
+	reassignPartitionsAPI   = define[ReassignPartitionsRequest, ReassignPartitionsResponse]("reassign_partitions", ClientToBroker)
+	findCoordinatorAPI      = define[FindCoordinatorRequest, FindCoordinatorResponse]("find_coordinator", ClientToBroker)
+	joinGroupAPI            = define[JoinGroupRequest, JoinGroupResponse]("join_group", ClientToBroker)
+	syncGroupAPI            = define[SyncGroupRequest, SyncGroupResponse]("sync_group", ClientToBroker)
+	heartbeatAPI            = define[HeartbeatRequest, HeartbeatResponse]("heartbeat", ClientToBroker)
+	leaveGroupAPI           = define[LeaveGroupRequest, LeaveGroupResponse]("leave_group", ClientToBroker)
+	listGroupsAPI           = define[ListGroupsRequest, ListGroupsResponse]("list_groups", ClientToBroker)
+	describeGroupsAPI       = define[DescribeGroupsRequest, DescribeGroupsResponse]("describe_groups", ClientToBroker)
+	deleteGroupsAPI         = define[DeleteGroupsRequest, DeleteGroupsResponse]("delete_groups", ClientToBroker)
+	offsetCommitAPI         = define[OffsetCommitRequest, OffsetCommitResponse]("offset_commit", ClientToBroker)
+	offsetFetchAPI          = define[OffsetFetchRequest, OffsetFetchResponse]("offset_fetch", ClientToBroker)
+	offsetDeleteAPI         = define[OffsetDeleteRequest, OffsetDeleteResponse]("offset_delete", ClientToBroker)
+	initProducerIDAPI       = define[InitProducerIDRequest, InitProducerIDResponse]("init_producer_id", ClientToBroker)
+	addPartitionsToTxnAPI   = define[AddPartitionsToTxnRequest, AddPartitionsToTxnResponse]("add_partitions_to_txn", ClientToBroker)
+	addOffsetsToTxnAPI      = define[AddOffsetsToTxnRequest, AddOffsetsToTxnResponse]("add_offsets_to_txn", ClientToBroker)
+	txnOffsetCommitAPI      = define[TxnOffsetCommitRequest, TxnOffsetCommitResponse]("txn_offset_commit", ClientToBroker)
+	endTxnAPI               = define[EndTxnRequest, EndTxnResponse]("end_txn", ClientToBroker)
+	describeProducersAPI    = define[DescribeProducersRequest, DescribeProducersResponse]("describe_producers", ClientToBroker)
 	replicaFetchAPI         = define[ReplicaFetchRequest, ReplicaFetchResponse]("replica_fetch", NodeToBroker)
 	replicaLogsAPI          = define[ReplicaLogsRequest, ReplicaLogsResponse]("replica_logs", NodeToBroker)
+	writeTxnMarkersAPI      = define[WriteTxnMarkersRequest, WriteTxnMarkersResponse]("write_txn_markers", NodeToBroker)
+	verifyTxnAPI            = define[VerifyTxnRequest, VerifyTxnResponse]("verify_txn", NodeToBroker)
 	registerBrokerAPI       = define[RegisterBrokerRequest, RegisterBrokerResponse]("register_broker", NodeToController)
 	brokerHeartbeatAPI      = define[BrokerHeartbeatRequest, BrokerHeartbeatResponse]("broker_heartbeat", NodeToController)
 	fetchMetadataAPI        = define[FetchMetadataRequest, FetchMetadataResponse]("fetch_metadata", NodeToController)
@@ -22,15 +44,22 @@ var (
 	forwardAPI              = define[ForwardRequest, ForwardResponse]("forward", NodeToController)
 	raftAPI                 = define[RaftRequest, RaftResponse]("raft", NodeToController)
 	describeQuorumAPI       = define[DescribeQuorumRequest, DescribeQuorumResponse]("describe_quorum", NodeToController)
+	allocateProducerIDsAPI  = define[AllocateProducerIDsRequest, AllocateProducerIDsResponse]("allocate_producer_ids", NodeToController)
 )
 
 // APIs lists every kind of request.
 var APIs = []*API{
-	metadataAPI, produceAPI, fetchAPI, listOffsetsAPI, offsetForLeaderEpochAPI,
-	createTopicsAPI, createPartitionsAPI, deleteTopicsAPI, describeConfigsAPI, alterConfigsAPI, electLeadersAPI,
-	replicaFetchAPI, replicaLogsAPI,
-	registerBrokerAPI, brokerHeartbeatAPI, fetchMetadataAPI, alterPartitionAPI,
-	forwardAPI, raftAPI, describeQuorumAPI,
+	metadataAPI, produceAPI, fetchAPI, listOffsetsAPI, offsetForLeaderEpochAPI, createTopicsAPI,
+	createPartitionsAPI, deleteTopicsAPI, describeConfigsAPI, alterConfigsAPI, electLeadersAPI, deleteRecordsAPI,
+	describeLogDirsAPI, reassignPartitionsAPI, findCoordinatorAPI, joinGroupAPI, syncGroupAPI, heartbeatAPI,
+	leaveGroupAPI, listGroupsAPI, describeGroupsAPI, deleteGroupsAPI, offsetCommitAPI, offsetFetchAPI,
+	offsetDeleteAPI, initProducerIDAPI, addPartitionsToTxnAPI, addOffsetsToTxnAPI, txnOffsetCommitAPI, endTxnAPI,
+	describeProducersAPI,
+
+	replicaFetchAPI, replicaLogsAPI, writeTxnMarkersAPI, verifyTxnAPI,
+
+	registerBrokerAPI, brokerHeartbeatAPI, fetchMetadataAPI, alterPartitionAPI, forwardAPI, raftAPI,
+	describeQuorumAPI, allocateProducerIDsAPI,
 }
 
 func (*MetadataRequest) API() *API             { return metadataAPI }
@@ -44,8 +73,30 @@ func (*DeleteTopicsRequest) API() *API         { return deleteTopicsAPI }
 func (*DescribeConfigsRequest) API() *API      { return describeConfigsAPI }
 func (*AlterConfigsRequest) API() *API         { return alterConfigsAPI }
 func (*ElectLeadersRequest) API() *API         { return electLeadersAPI }
+func (*DeleteRecordsRequest) API() *API        { return deleteRecordsAPI }
+func (*DescribeLogDirsRequest) API() *API      { return describeLogDirsAPI }
+func (*ReassignPartitionsRequest) API() *API   { return reassignPartitionsAPI }
+func (*FindCoordinatorRequest) API() *API      { return findCoordinatorAPI }
+func (*JoinGroupRequest) API() *API            { return joinGroupAPI }
+func (*SyncGroupRequest) API() *API            { return syncGroupAPI }
+func (*HeartbeatRequest) API() *API            { return heartbeatAPI }
+func (*LeaveGroupRequest) API() *API           { return leaveGroupAPI }
+func (*ListGroupsRequest) API() *API           { return listGroupsAPI }
+func (*DescribeGroupsRequest) API() *API       { return describeGroupsAPI }
+func (*DeleteGroupsRequest) API() *API         { return deleteGroupsAPI }
+func (*OffsetCommitRequest) API() *API         { return offsetCommitAPI }
+func (*OffsetFetchRequest) API() *API          { return offsetFetchAPI }
+func (*OffsetDeleteRequest) API() *API         { return offsetDeleteAPI }
+func (*InitProducerIDRequest) API() *API       { return initProducerIDAPI }
+func (*AddPartitionsToTxnRequest) API() *API   { return addPartitionsToTxnAPI }
+func (*AddOffsetsToTxnRequest) API() *API      { return addOffsetsToTxnAPI }
+func (*TxnOffsetCommitRequest) API() *API      { return txnOffsetCommitAPI }
+func (*EndTxnRequest) API() *API               { return endTxnAPI }
+func (*DescribeProducersRequest) API() *API    { return describeProducersAPI }
 func (*ReplicaFetchRequest) API() *API         { return replicaFetchAPI }
 func (*ReplicaLogsRequest) API() *API          { return replicaLogsAPI }
+func (*WriteTxnMarkersRequest) API() *API      { return writeTxnMarkersAPI }
+func (*VerifyTxnRequest) API() *API            { return verifyTxnAPI }
 func (*RegisterBrokerRequest) API() *API       { return registerBrokerAPI }
 func (*BrokerHeartbeatRequest) API() *API      { return brokerHeartbeatAPI }
 func (*FetchMetadataRequest) API() *API        { return fetchMetadataAPI }
@@ -53,3 +104,4 @@ func (*AlterPartitionRequest) API() *API       { return alterPartitionAPI }
 func (*ForwardRequest) API() *API              { return forwardAPI }
 func (*RaftRequest) API() *API                 { return raftAPI }
 func (*DescribeQuorumRequest) API() *API       { return describeQuorumAPI }
+func (*AllocateProducerIDsRequest) API() *API  { return allocateProducerIDsAPI }

@@ -35,6 +35,8 @@ type FetchRequest struct {
 	MinBytes   int32            `msgpack:"min_bytes"`
 	MaxBytes   int32            `msgpack:"max_bytes"`
 	Partitions []FetchPartition `msgpack:"partitions"`
+	// ReadCommitted stops at the last stable offset, and lists the aborted transactions.
+	ReadCommitted bool `msgpack:"read_committed,omitempty"`
 }
 
 // FetchPartition is where to read one partition.
@@ -59,6 +61,9 @@ type FetchResult struct {
 	HighWatermark  record.Offset `msgpack:"high_watermark"`
 	LogStartOffset record.Offset `msgpack:"log_start_offset"`
 	Batches        Batches       `msgpack:"-"`
+	// LastStableOffset is the start of the first open transaction, or else the high watermark.
+	LastStableOffset record.Offset `msgpack:"last_stable_offset"`
+	Aborted          []AbortedTxn  `msgpack:"aborted,omitempty"`
 }
 
 // Timestamps with a special meaning in ListOffsets.
@@ -71,6 +76,8 @@ const (
 // ListOffsetsRequest finds offsets by time.
 type ListOffsetsRequest struct {
 	Partitions []ListOffsetsPartition `msgpack:"partitions"`
+	// ReadCommitted puts the last stable offset in the place of the high watermark.
+	ReadCommitted bool `msgpack:"read_committed,omitempty"`
 }
 
 // ListOffsetsPartition asks for the first committed record at or after Timestamp.

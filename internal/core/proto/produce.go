@@ -17,6 +17,8 @@ type ProduceRequest struct {
 	Acks       Acks               `msgpack:"acks"`
 	TimeoutMs  int32              `msgpack:"timeout_ms"`
 	Partitions []ProducePartition `msgpack:"partitions"`
+	// TransactionalID must be given with transactional batches.
+	TransactionalID string `msgpack:"transactional_id,omitempty"`
 }
 
 // ProducePartition is one partition's batch. The leader writes offsets into it and keeps it,
@@ -52,4 +54,6 @@ type ProduceResult struct {
 	Status         `msgpack:",inline"`
 	BaseOffset     record.Offset `msgpack:"base_offset"`
 	LogStartOffset record.Offset `msgpack:"log_start_offset"`
+	// LogAppendTimeMs is set if the broker's clock replaced the records' timestamps.
+	LogAppendTimeMs int64 `msgpack:"log_append_time_ms,omitempty"`
 }

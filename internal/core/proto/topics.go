@@ -35,6 +35,9 @@ type PartitionMetadata struct {
 	ISR          []NodeID     `msgpack:"isr"`
 	ELR          []NodeID     `msgpack:"elr"`
 	LastKnownELR []NodeID     `msgpack:"last_known_elr"`
+	// Adding and Removing are those of Replicas that a reassignment under way concerns.
+	Adding   []NodeID `msgpack:"adding,omitempty"`
+	Removing []NodeID `msgpack:"removing,omitempty"`
 }
 
 // CreateTopicsRequest creates topics. Each succeeds or fails alone.

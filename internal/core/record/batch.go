@@ -43,9 +43,6 @@ const (
 
 const magic = 2
 
-// noProducer fills the producer id, epoch and sequence of a batch that has none.
-const noProducer = -1
-
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Batch is one encoded record batch.
@@ -115,19 +112,13 @@ func (b Batch) DeleteHorizon() (int64, bool) {
 	return b.BaseTimestamp(), true
 }
 
-// ProducerID is the idempotent producer's id, or -1.
-func (b Batch) ProducerID() int64 { return b.int64At(atProducerID) }
-
-// ProducerEpoch is the idempotent producer's epoch, or -1.
-func (b Batch) ProducerEpoch() int16 { return b.int16At(atProducerEpoch) }
-
 // BaseSequence is the first record's sequence number, or -1.
 func (b Batch) BaseSequence() int32 { return b.int32At(atBaseSequence) }
 
 // LastSequence is the last record's sequence number, or -1. Sequences wrap to 0.
 func (b Batch) LastSequence() int32 {
-	if b.BaseSequence() == noProducer {
-		return noProducer
+	if b.BaseSequence() == NoSequence {
+		return NoSequence
 	}
 	return (b.BaseSequence() + b.int32At(atLastOffsetDelta)) & math.MaxInt32
 }
@@ -136,12 +127,4 @@ func (b Batch) LastSequence() int32 {
 func (b Batch) Stamp(base Offset, epoch Epoch) {
 	b.put64(atBaseOffset, int64(base))
 	b.put32(atLeaderEpoch, int32(epoch))
-}
-
-// SetProducer marks a whole batch as an idempotent producer's, in place, and renews its CRC.
-func (b Batch) SetProducer(id int64, epoch int16, baseSequence int32) {
-	b.put64(atProducerID, id)
-	b.put16(atProducerEpoch, epoch)
-	b.put32(atBaseSequence, baseSequence)
-	b.put32(atCRC, int32(b.checksum()))
 }

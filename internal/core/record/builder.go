@@ -80,7 +80,7 @@ func (b *Builder) Build(c Compression, codecs Codecs) (Batch, error) {
 	batch.put64(atBaseTimestamp, b.baseTimestamp)
 	batch.put64(atMaxTimestamp, b.maxTimestamp)
 	batch.put32(atCount, int32(b.count))
-	batch.SetProducer(noProducer, noProducer, noProducer)
+	batch.SetProducer(NoProducer, NoSequence, false)
 	*b = Builder{}
 	return slices.Clip(batch), nil
 }

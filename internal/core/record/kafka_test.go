@@ -55,7 +55,7 @@ func dumpHeader(b record.Batch, position int) string {
 	return fmt.Sprintf("baseOffset: %d lastOffset: %d count: %d baseSequence: %d lastSequence: %d producerId: %d "+
 		"producerEpoch: %d partitionLeaderEpoch: %d isTransactional: %t isControl: %t deleteHorizonMs: %s position: %d "+
 		"CreateTime: %d size: %d magic: %d compresscodec: %s crc: %d isvalid: true",
-		b.BaseOffset(), b.LastOffset(), b.Count(), b.BaseSequence(), b.LastSequence(), b.ProducerID(), b.ProducerEpoch(),
+		b.BaseOffset(), b.LastOffset(), b.Count(), b.BaseSequence(), b.LastSequence(), b.Producer().ID, b.Producer().Epoch,
 		b.LeaderEpoch(), b.Transactional(), b.Control(), horizon, position, b.MaxTimestamp(), b.Size(), b.Magic(),
 		b.Compression(), b.CRC())
 }
@@ -131,7 +131,7 @@ func TestWritesWhatKafkaWrote(t *testing.T) {
 
 	for _, want := range kafkaBatches(t, "idempotent") {
 		got := build(t, record.None, recordsOf(t, want)...)
-		got.SetProducer(want.ProducerID(), want.ProducerEpoch(), want.BaseSequence())
+		got.SetProducer(want.Producer(), want.BaseSequence(), false)
 		got.Stamp(want.BaseOffset(), want.LeaderEpoch())
 		if !bytes.Equal(got, want) {
 			t.Errorf("got\n%x\nwant\n%x", got, want)

@@ -183,7 +183,7 @@ func TestDamageIsNoticed(t *testing.T) {
 func TestLogAppendTimeAndSequenceWrap(t *testing.T) {
 	b := sample(t)
 	b[22] |= 0x08
-	b.SetProducer(1, 0, math.MaxInt32)
+	b.SetProducer(record.Producer{ID: 1}, math.MaxInt32, false)
 	if got := recordsOf(t, b)[1].Timestamp; got != b.MaxTimestamp() {
 		t.Errorf("timestamp %d, want the batch's", got)
 	}

@@ -15,13 +15,16 @@ type leadership struct {
 	followers []*follower
 	proposal  *proposal
 	waiting   []*Write // under acks=all, in offset order
+	tenant    Tenant
 }
 
 // lead starts an epoch as leader, or carries on with a changed ISR or settings.
 func (r *Replica) lead() {
-	fresh := r.leading == nil
-	if fresh {
+	if r.leading == nil {
 		r.leading = &leadership{epoch: r.state.LeaderEpoch, start: r.log.End()}
+		if admit := r.set.tenants[r.name.Topic]; admit != nil {
+			r.leading.tenant = admit(r)
+		}
 	}
 	l := r.leading
 	if l.proposal != nil && l.proposal.base != r.state.Epoch {
@@ -49,6 +52,9 @@ func (r *Replica) resign() {
 		if f.cursor != nil {
 			f.cursor.unbind()
 		}
+	}
+	if l.tenant != nil {
+		l.tenant.Resigned()
 	}
 	for _, write := range l.waiting {
 		write.Abandon(proto.NotLeaderOrFollower)

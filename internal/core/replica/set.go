@@ -36,6 +36,7 @@ type Set struct {
 	epoch    proto.BrokerEpoch
 	settings *config.Broker
 	topics   map[string]*config.Topic
+	tenants  map[string]func(*Replica) Tenant
 
 	// A partition's directory is in at most one of these three.
 	replicas map[proto.TopicPartition]*Replica
@@ -76,6 +77,7 @@ func NewSet(options Options, stored Stored) *Set {
 		replicas:        map[proto.TopicPartition]*Replica{},
 		unopened:        map[proto.TopicPartition]proto.UUID{},
 		busy:            map[proto.TopicPartition][]func(){},
+		tenants:         map[string]func(*Replica) Tenant{},
 		feeds:           map[proto.NodeID]*feed{},
 		fetchers:        map[proto.NodeID]*fetcher{},
 		savedWatermarks: stored.watermarks,
@@ -138,6 +140,9 @@ func (s *Set) sorted() []*Replica {
 		return proto.ComparePartitions(a.name, b.name)
 	})
 }
+
+// Image is the metadata that the set last acted on.
+func (s *Set) Image() *metadata.Image { return s.image }
 
 // Settled reports whether no log is being opened or removed.
 func (s *Set) Settled() bool { return len(s.busy) == 0 }

@@ -93,6 +93,9 @@ func (r *Replica) store(batch record.Batch) proto.Status {
 	}
 	r.syncIfDue()
 	r.tellFollowers()
+	if tenant := r.leading.tenant; tenant != nil {
+		tenant.Appended(batch)
+	}
 	return proto.Status{}
 }
 
@@ -103,10 +106,12 @@ func (w *Write) Abandon(code proto.ErrorCode) {
 		return
 	}
 	r := w.replica
-	r.set.Env.Emit(event.WriteUnconfirmed{
-		Partition: r.name, Broker: r.set.Self, Code: code,
-		From: w.base, To: w.end, HighWatermark: r.highWatermark,
-	})
+	if w.end > w.base {
+		r.set.Env.Emit(event.WriteUnconfirmed{
+			Partition: r.name, Broker: r.set.Self, Code: code,
+			From: w.base, To: w.end, HighWatermark: r.highWatermark,
+		})
+	}
 	w.finish(proto.Status{Code: code})
 }
 

@@ -150,7 +150,7 @@ func (d *dump) batch(b record.Batch, position int64) error {
 	_, err := fmt.Fprintf(d.out, "baseOffset: %d lastOffset: %d count: %d baseSequence: %d lastSequence: %d producerId: %d producerEpoch: %d "+
 		"partitionLeaderEpoch: %d isTransactional: %t isControl: %t deleteHorizonMs: %s position: %d %s: %d size: %d magic: %d "+
 		"compresscodec: %s crc: %d isvalid: %t\n",
-		b.BaseOffset(), b.LastOffset(), b.Count(), b.BaseSequence(), b.LastSequence(), b.ProducerID(), b.ProducerEpoch(),
+		b.BaseOffset(), b.LastOffset(), b.Count(), b.BaseSequence(), b.LastSequence(), b.Producer().ID, b.Producer().Epoch,
 		b.LeaderEpoch(), b.Transactional(), b.Control(), horizon, position, timestampType(b.LogAppendTime()), b.MaxTimestamp(), b.Size(), b.Magic(),
 		b.Compression(), b.CRC(), fault == nil)
 	if d.records {

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"fmt"
+	"net"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/server/internal/wire"
@@ -18,6 +19,11 @@ type call struct {
 }
 
 func (x *call) Request() proto.Request { return x.request }
+
+func (x *call) From() string {
+	host, _, _ := net.SplitHostPort(x.conn.socket.RemoteAddr().String())
+	return host
+}
 
 func (x *call) Reply(response proto.Response) {
 	if response == nil || proto.OneWay(x.request) {
