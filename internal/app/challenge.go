@@ -41,7 +41,10 @@ func (g *lessonGuide) grade(step *course.Step, state *stepState) {
 		if !errors.Is(verdict.Err, session.ErrStopped) {
 			state.verdict = &verdict
 		}
-	}, func(runs []*session.Run) { state.runs = runs[len(runs)-1:] })
+	}, func(runs []*session.Run) {
+		state.runs = runs[len(runs)-1:]
+		g.bringIntoView("verdict")
+	})
 }
 
 func (g *lessonGuide) verdict(step *course.Step, verdict *course.Verdict) app.UI {

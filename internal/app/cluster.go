@@ -1,6 +1,7 @@
 package app
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -24,7 +25,7 @@ func clusterMap(l words.Language, cluster view.Cluster, width int) app.UI {
 	lines, labels := links(l, cluster, places)
 	return app.Section().Class("card", "cluster").Body(
 		app.Header().Body(app.H3().Text(l.Say(words.Cluster)), span("label", l.Say(words.MessageKey))),
-		svg("svg", "", "width", width, "height", places.height).Body(
+		svg("svg", "", "width", width, "height", places.height, "viewBox", fmt.Sprintf("0 0 %d %d", width, places.height)).Body(
 			svg("g", "links").Body(lines...),
 			svg("g", "nodes").Body(nodes...),
 			svg("g", "messages", "aria-hidden", true).Body(messages(l, cluster, places)...),

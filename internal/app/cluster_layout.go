@@ -57,7 +57,7 @@ func arrange(processes []view.Process, width int) layout {
 
 	l := layout{boxes: map[string]box{}}
 	l.place(named(view.Controller), width, 1, controllerHeight)
-	top := controllerHeight + 18
+	top := controllerHeight + 22
 	for i, row := range rows {
 		if pitch := l.place(row, width, top, nodeHeight); i == 0 {
 			l.pitch = pitch
@@ -67,7 +67,7 @@ func arrange(processes []view.Process, width int) layout {
 			top += rowGap / 2
 		}
 	}
-	l.height = top + 8
+	l.height = top + 16
 	return l
 }
 
@@ -102,7 +102,7 @@ func (l layout) route(a, b box) curve {
 		return curve{from, from, to, to}
 	}
 	from, to = point{a.x + a.width/8, a.y + a.height/2}, point{b.x - b.width/8, b.y + b.height/2}
-	depth := from.y + arcDepth*min(1.3, 0.5*(b.x-a.x)/l.pitch)
+	depth := from.y + arcDepth*min(1.8, 0.3+0.35*(b.x-a.x)/l.pitch)
 	return curve{from, {from.x, depth}, {to.x, depth}, to}
 }
 

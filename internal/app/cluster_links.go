@@ -2,6 +2,7 @@ package app
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -108,7 +109,7 @@ func messages(l words.Language, cluster view.Cluster, places layout) []app.UI {
 		dots = append(dots, svg("circle", class, "cx", at.x, "cy", at.y, "r", radius))
 		if link := pairOf(m.From, m.To); !labelled[link] {
 			labelled[link] = true
-			label := m.API
+			label := strings.TrimPrefix(strings.TrimPrefix(m.API, "replica_"), "broker_") // its ends say as much
 			if m.Reply {
 				label = l.Say(words.Reply, label)
 			}

@@ -32,7 +32,7 @@ func (g *lessonGuide) compare(step *course.Step, state *stepState) []app.UI {
 	}
 	return append(body,
 		g.comparison(step, state),
-		app.Div().Class("box", "tinted").Role("status").Body(g.markup("div", state.comparison.Outcome)),
+		app.Div().ID("comparison-outcome").Class("box", "tinted").Role("status").Body(g.markup("div", state.comparison.Outcome)),
 	)
 }
 
@@ -43,7 +43,10 @@ func (g *lessonGuide) playBoth(step *course.Step, state *stepState) {
 		if comparison, state.err = course.RunCounter(step, g.lesson.Seed, newLab); state.err == nil {
 			state.comparison = &comparison
 		}
-	}, func(runs []*session.Run) { state.runs = runs })
+	}, func(runs []*session.Run) {
+		state.runs = runs
+		g.bringIntoView("comparison-outcome")
+	})
 }
 
 func (g *lessonGuide) columnNames(counter *course.Counter) []string {

@@ -27,9 +27,17 @@ func optional(condition bool, ui app.UI) app.UI {
 // unseen is text for screen readers alone.
 func unseen(text string) app.UI { return span("unseen", text) }
 
-// listing shows lab commands.
+// listing shows lab commands. A flag has an element of its own, lest a line break at its dashes.
 func listing(script string) app.UI {
-	return app.Pre().Class("listing").Text(strings.TrimSpace(script))
+	var parts []app.UI
+	for word := range strings.SplitAfterSeq(strings.TrimSpace(script), " ") {
+		if strings.HasPrefix(word, "--") && !strings.Contains(word, "\n") {
+			parts = append(parts, app.Span().Text(strings.TrimSuffix(word, " ")), app.Text(" "))
+		} else {
+			parts = append(parts, app.Text(word))
+		}
+	}
+	return app.Pre().Class("listing").Body(parts...)
 }
 
 // fold is a listing that opens on request.

@@ -37,9 +37,13 @@ func (w *workbench) inspectors() app.UI {
 	handle := func(t tab, label words.Phrase) app.UI {
 		return w.button("tab-"+string(t), true, func() { w.tab = t }).Class("tab").Aria("pressed", t == open).Text(w.say(label))
 	}
+	resize := words.Enlarge
+	if w.tall {
+		resize = words.Shrink
+	}
 	// Both stay in the page, so that a half-typed command survives a look at the other. A wide
 	// screen shows them side by side.
-	return app.Section().Class("card", "inspectors").DataSet("open", open).Body(
+	return app.Section().Class("card", "inspectors", only(w.tall, "tall")).DataSet("open", open).Body(
 		app.Header().Body(
 			handle(whyTab, words.Why),
 			handle(terminalTab, words.Terminal),
@@ -47,6 +51,7 @@ func (w *workbench) inspectors() app.UI {
 				app.Text(w.say(words.Seed)+" "), app.Samp().ID("seed").Text(run.Seed),
 				app.Text(" · "+w.say(words.TraceHash)+" "), app.Samp().ID("hash").Text(w.picture.Hash),
 			),
+			w.button("resize", true, func() { w.tall = !w.tall }).Class("link").Text(w.say(resize)),
 		),
 		&why{Language: w.Language, Events: w.picture.Events},
 		app.Div().Class("terminal").Body(&scrollback{Language: w.Language, Lines: lines}, w.prompt()),

@@ -165,6 +165,15 @@ func (g *lessonGuide) goTo(step int) {
 	})
 }
 
+// bringIntoView scrolls to a result, if there is one, once it is drawn.
+func (g *lessonGuide) bringIntoView(id string) {
+	g.w.ctx.Defer(func(app.Context) {
+		if element := app.Window().GetElementByID(id); element.Truthy() {
+			element.Call("scrollIntoView", map[string]any{"block": "nearest"})
+		}
+	})
+}
+
 func (g *lessonGuide) closing() []app.UI {
 	site := g.w.Site
 	onward := app.A().Href(site.Base).Text(g.w.say(words.AllLessons))

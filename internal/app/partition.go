@@ -147,6 +147,8 @@ func (c *partitionCard) note(r view.Replica) app.UI {
 		return span("note", l.Say(words.EndsAt, r.End))
 	case leader != nil && slices.Contains(p.ISR, r.Broker) && r.End <= p.HighWatermark && r.End < leader.End:
 		return span("note", l.Say(words.HoldsBack))
+	case r.End == r.Start:
+		return span("note", l.Say(words.EmptyLog))
 	}
 	return nil
 }
@@ -161,7 +163,7 @@ func (c *partitionCard) cell(r view.Record) app.UI {
 	switch {
 	case r.Lost:
 		under = l.Say(words.Lost)
-	case c.Partition.LeaderEpoch > 0 && c.Ruler.Stacked:
+	case c.Partition.LeaderEpoch > 0 && c.Ruler.SlotWidth < roomySlot:
 		under = "e" + strconv.Itoa(int(r.Epoch))
 	case c.Partition.LeaderEpoch > 0:
 		under = l.Say(words.Epoch, r.Epoch)

@@ -11,12 +11,14 @@ import (
 // Lengths in pixels, which agree with stage.css.
 const (
 	labelWidth   = 200 // beside a row
-	stackedBelow = 440 // the width under which labels go above their rows
-	narrowSlot   = 52
+	stackedBelow = 470 // the width under which labels go above their rows
+	snugBelow    = 800
+	roomySlot    = 52
+	snugSlot     = 38
 	stackedSlot  = 28
 	letterWidth  = 7   // in a cell
 	noteWidth    = 210 // the longest note after a row
-	legendFrom   = 720
+	legendFrom   = 600
 )
 
 // longestCaption is the most letters that a cell widens for.
@@ -44,10 +46,13 @@ func extent(p view.Partition) (start, end record.Offset) {
 }
 
 func room(width int) (pixels, slot int) {
-	if width < stackedBelow {
+	switch {
+	case width < stackedBelow:
 		return width, stackedSlot
+	case width < snugBelow:
+		return width - labelWidth, snugSlot
 	}
-	return width - labelWidth, narrowSlot
+	return width - labelWidth, roomySlot
 }
 
 // mostSlots is the most offsets that a card of this width can show.
@@ -82,7 +87,7 @@ func newRuler(p view.Partition, width int) ruler {
 
 func (r ruler) until() record.Offset { return r.From + record.Offset(r.Slots) }
 
-func (r ruler) letters() int { return max(1, r.SlotWidth/letterWidth-2) }
+func (r ruler) letters() int { return max(3, r.SlotWidth/letterWidth-2) }
 
 // numbers reports whether an offset is printed. Long numbers leave out their neighbours.
 func (r ruler) numbers(offset record.Offset) bool {
@@ -107,7 +112,7 @@ func (r ruler) caption(stored view.Record) string {
 	// "checkout-10" is better cut to "…10" than to "…t-10".
 	if cut := strings.LastIndexByte(text, '-'); cut >= 0 && columns(text) > r.letters() && cut+1 < len(text) {
 		if tail := text[cut+1:]; columns(tail) <= r.letters() {
-			return only(columns(tail) < r.letters() && !r.Stacked, "…") + tail
+			return only(columns(tail) < r.letters(), "…") + tail
 		}
 	}
 	return shorten(text, r.letters())

@@ -11,7 +11,7 @@ import (
 
 const (
 	mostRulers   = 4   // partitions drawn in full at once
-	twoAbreastAt = 900 // the stage's width from which two short partitions share a row
+	twoAbreastAt = 980 // the stage's width from which two short partitions share a row
 	shortLog     = 3   // offsets
 )
 

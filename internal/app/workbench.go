@@ -29,7 +29,8 @@ type workbench struct {
 	session   *session.Session
 	guide     interface{ render() app.UI }
 	terminal  terminal
-	tab       tab // the learner's choice, if any
+	tab       tab  // the learner's choice, if any
+	tall      bool // the inspectors take room from the stage
 	selected  proto.TopicPartition
 	width     int // inside a card of the stage, in pixels
 	picture   session.Picture

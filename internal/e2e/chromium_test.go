@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"fmt"
@@ -157,5 +156,5 @@ func browserHash(t *testing.T, seed uint64, script string) string {
 	if failure := p.text("#scrollback .failure"); failure != "" {
 		t.Fatalf("the script failed in the browser: %s", failure)
 	}
-	return cmp.Or(p.text("#hash"), "no hash shown")
+	return p.text("#hash")
 }

@@ -13,7 +13,7 @@ func TestLesson5ByClicking(t *testing.T) {
 	p.wantCount(`[data-broker="1"] .cell.unreplicated`, 10)
 	p.wantCount(`[data-broker="2"] .cell`, 0)
 	p.wantText(".partition .isr", "ISR 3 of 3, minimum 2")
-	p.wantIn(".messages", "Fetch")
+	p.wantCount(".messages .held", 2)
 	p.inspect("held")
 
 	p.next("crash")
@@ -25,7 +25,7 @@ func TestLesson5ByClicking(t *testing.T) {
 	p.wantText(`[data-broker="1"] .badge`, "Down")
 	p.wantText(`[data-broker="2"] .badge`, "Leader\nISR")
 	p.wantText(".partition .isr", "ISR 2 of 3, minimum 2")
-	p.wantIn("#reveal", "All ten", "Not what you predicted", "10 of them are gone")
+	p.wantIn("#reveal", "All ten", "Not this time", "10 of them are gone")
 	p.wantIn("#why", "fenced broker 1: no heartbeat for 9 s", "Broker 2 leads orders-0 in epoch 1")
 	p.wantIn("#scrollback .command", "lab hold 3 1\nlab wait 1s\n", "lab kill 1\nlab heal\nlab wait 12s")
 	p.inspect("lost")

@@ -12,7 +12,6 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 )
 
 // patience bounds each wait for the page, so that a test that cannot pass ends.
@@ -48,7 +47,6 @@ func evaluate[T any](p *page, expression string) T {
 func (p *page) until(condition string) {
 	p.t.Helper()
 	p.do("waiting for "+condition, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		// chromedp.Poll evaluates strings inside the page, which the page's policy forbids.
 		poll := time.NewTicker(20 * time.Millisecond)
 		defer poll.Stop()
 		for !evaluate[bool](p, "Boolean("+condition+")") {
@@ -132,13 +130,23 @@ func (p *page) keys(keys string) {
 	p.do("typing", chromedp.KeyEvent(keys))
 }
 
+// enter presses Enter as a keyboard does. chromedp.KeyEvent would go on to type a new line
+// even where the page prevents that.
+func (p *page) enter() {
+	p.t.Helper()
+	down := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "Enter", Text: "\r", WindowsVirtualKeyCode: 13}
+	if _, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, down); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
 // run pastes a script into the terminal and waits for its end.
 func (p *page) run(script string) {
 	p.t.Helper()
 	p.click("#tab-terminal")
 	before := p.text("#scrollback")
 	p.paste("#command", strings.TrimSpace(script))
-	p.keys(kb.Enter)
+	p.enter()
 	p.until(fmt.Sprintf("document.querySelector('#scrollback').textContent !== %q", before))
 	p.settle()
 }
@@ -173,20 +181,21 @@ func (p *page) wantCount(selector string, want int) {
 	}
 }
 
-// inspect checks that nothing sticks out sideways, at each width and in both languages. If
+// inspect checks that nothing sticks out or is cut off, at each width and in both languages. If
 // GLASSLOG_SCREENSHOTS names a directory, it also saves a picture of each in both themes.
 func (p *page) inspect(name string) {
 	p.t.Helper()
 	for _, size := range [][2]int64{{390, 844}, {1024, 768}, {1920, 1080}, {1440, 900}} {
 		p.do("resizing", chromedp.EmulateViewport(size[0], size[1]))
-		p.until(`(map => !map || map.clientWidth + 28 === map.parentNode.clientWidth)(document.querySelector(".cluster svg"))`)
+		p.until(`(map => !map || map.width.baseVal.value + 28 === map.parentNode.clientWidth)(document.querySelector(".cluster svg"))`)
 		for _, language := range []string{"zh-CN", "en"} {
 			evaluate[bool](p, `document.querySelector("#language").click(), true`)
 			p.await("html:lang(" + language + ") #language:not(:lang(" + language + "))")
 			p.settle()
-			if wide := evaluate[string](p, `[...document.querySelectorAll("html, .guide, .lab, .stage, .partition, .transport")]
-				.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className || e.tagName).join()`); wide != "" {
-				p.t.Errorf("%s at %d px in %s: too wide: %s", name, size[0], language, wide)
+			if wide := evaluate[string](p, `[...document.querySelectorAll("html, .guide, .lab, .stage, .cluster, .partition, .transport")]
+				.filter(e => e.scrollWidth > e.clientWidth || e.matches(".card") && e.scrollHeight > e.clientHeight)
+				.map(e => e.className || e.tagName).join()`); wide != "" {
+				p.t.Errorf("%s at %d px in %s: overflows: %s", name, size[0], language, wide)
 			}
 			p.photograph(fmt.Sprintf("%s-%d-%s", name, size[0], language))
 		}

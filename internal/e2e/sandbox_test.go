@@ -63,7 +63,7 @@ func TestSandboxExamples(t *testing.T) {
 	p.wantCount("#scrollback .failure", 0)
 
 	p.paste("#seed-field", "7")
-	p.keys(kb.Enter)
+	p.enter()
 	p.awaitText("#seed", "7")
 	p.run(`lab cluster --brokers 9
 kafka-topics.sh --bootstrap-server b:9092 --create --topic 'a.rather.long.topic.name.for.a.narrow.screen.v1' --partitions 24
@@ -97,7 +97,7 @@ func TestALongCommandCanBeStoppedAndRecalled(t *testing.T) {
 	const endless = "lab produce shop --topic orders --rate 100\nlab wait 100h\nlab kill 1"
 	p := openSite(t, "sandbox/")
 	p.paste("#command", endless)
-	p.keys(kb.Enter)
+	p.enter()
 	p.until(`document.querySelector("#ledger-acked").textContent > 0`) // it is drawn while it runs
 	p.click("#stop")
 	p.wantIn("#scrollback .failure", "Stopped.", "did not run: 1")
@@ -120,7 +120,7 @@ func TestALessonByKeyboard(t *testing.T) {
 			}
 			p.keys(kb.Tab)
 		}
-		p.keys(kb.Enter)
+		p.enter()
 		p.settle()
 	}
 	p.await(`[data-step="crash"]`)

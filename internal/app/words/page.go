@@ -32,7 +32,7 @@ var (
 	YouPredicted   = Phrase{"You predicted", "你的预测"}
 	WhatHappened   = Phrase{"What happened", "实际结果"}
 	YouWereRight   = Phrase{"You were right", "预测正确"}
-	YouWereWrong   = Phrase{"Not what you predicted", "与预测不符"}
+	YouWereWrong   = Phrase{"Not this time", "与预测不符"}
 	Goals          = Phrase{"Goals", "目标"}
 	GoalMet        = Phrase{"met", "已达成"}
 	GoalOpen       = Phrase{"not met", "未达成"}
@@ -97,6 +97,8 @@ var (
 	NoEvents     = Phrase{"Each decision of the cluster appears here, with its cause.", "集群的每个决定及其原因都会列在这里。"}
 	Terminal     = Phrase{"Terminal", "终端"}
 	TerminalHelp = Phrase{"Enter runs, Shift+Enter adds a line, ↑ and ↓ recall, Esc stops. Try: lab help", "Enter 运行，Shift+Enter 换行，↑ ↓ 翻历史，Esc 停止。试试 lab help"}
+	Enlarge      = Phrase{"Enlarge", "展开"}
+	Shrink       = Phrase{"Shrink", "收起"}
 	Command      = Phrase{"Command", "命令"}
 	RunCommand   = Phrase{"Run", "运行"}
 	Stopped      = Phrase{"Stopped.", "已停止。"}

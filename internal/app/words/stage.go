@@ -10,7 +10,7 @@ var (
 	Broker     = Phrase{"Broker %v", "Broker %v"}
 	LeadsOne   = Phrase{"leads %s", "%s 的 leader"}
 	LeadsMany  = Phrase{"leads %d partitions", "%d 个分区的 leader"}
-	Leads      = Phrase{"leads %d", "leader ×%d"}
+	Leads      = Phrase{"leader ×%d", "leader ×%d"}
 	Follows    = Phrase{"follows", "follower"}
 	NoReplicas = Phrase{"no replicas", "没有副本"}
 	Fenced     = Phrase{"fenced", "暂不可用"}
@@ -58,6 +58,7 @@ var (
 	Lost           = Phrase{"lost", "丢失"}
 	LostHere       = Phrase{"confirmed, but not on the leader", "已确认，但 leader 上没有"}
 	HoldsBack      = Phrase{"holds the watermark back", "高水位在等它"}
+	EmptyLog       = Phrase{"no records", "没有消息"}
 	EndsAt         = Phrase{"← log ends at %d", "← 日志止于 %d"}
 	Position       = Phrase{"position %d", "消费位置 %d"}
 	RecordInFull   = Phrase{"offset %d, epoch %d, key %s, value %s", "offset %d，epoch %d，键 %s，值 %s"}
