@@ -1,6 +1,7 @@
 package load
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,7 +52,9 @@ func (f *folder) lesson(numbered map[int]string) course.Lesson {
 	for i := range p.Steps {
 		lesson.Steps = append(lesson.Steps, f.step(&p.Steps[i], &lesson))
 	}
-	f.refuseUnusedText()
+	if len(f.mistakes) == 0 { // after a mistake, unused text is mostly its echo
+		f.refuseUnusedText()
+	}
 	return lesson
 }
 
@@ -64,7 +67,11 @@ func (f *folder) plan() (p plan, ok bool) {
 	// The version comes first, since a later format has fields that this one would refuse.
 	var version struct{ Format int }
 	if yaml.Unmarshal([]byte(source), &version) == nil && version.Format != course.Format {
-		f.mistake(planFile, 1, "this glasslog reads `format: %d`, but the lesson has format %d", course.Format, version.Format)
+		found := "names no format"
+		if version.Format != 0 {
+			found = fmt.Sprintf("has format %d", version.Format)
+		}
+		f.mistake(planFile, 1, "this glasslog reads `format: %d`, but the lesson %s", course.Format, found)
 		return p, false
 	}
 	ok = f.decode(planFile, source, &p)

@@ -123,6 +123,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 func TestMistakesNameFileAndLine(t *testing.T) {
 	for _, c := range []struct{ file, old, new, want string }{
 		{"lesson.yaml", "format: 1", "format: 2\nnovelty: x", "lesson.yaml:1: this glasslog reads `format: 1`"},
+		{"lesson.yaml", "format: 1", "", "lesson.yaml:1: this glasslog reads `format: 1`, but the lesson names no format"},
 		{"lesson.yaml", "number:", "numbre:", "lesson.yaml:2: field numbre not found"},
 		{"lesson.yaml", "setup.lab", "nope.lab", "lesson.yaml:3: open demo/nope.lab"},
 		{"lesson.yaml", "setup.lab", "../other/setup.lab", "lesson.yaml:3: ../other/setup.lab must be in the lesson's own folder"},
