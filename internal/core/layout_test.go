@@ -25,6 +25,7 @@ var layout = [][]string{
 	{"internal/course/load"}, // above the page, which keeps its parsers out of the wasm
 	{"internal/app"},
 	{"internal/course"},
+	{"internal/core/clustertest"},
 	{"internal/codec"},
 	{"internal/core/sim"},
 	{"internal/core/shell"},
