@@ -122,6 +122,7 @@ type Message struct {
 	Held      bool
 	SentMs    int64
 	ArrivesMs int64
+	Percent   int // of the way that it has come; most messages take less than a millisecond
 }
 
 // LinkFault is a fault on one direction of a link.
