@@ -73,7 +73,7 @@ lab produce q --topic t --rate 5 --config max.in.flight.requests.per.connection=
 lab consume c --topic t`)
 		for range 50 {
 			run(t, lab, randomCommand(random))
-			lab.Ledger()
+			lab.View(view.Window{Records: 1})
 		}
 		if got, want := resultOf(t, seed, lab.Script()), lab.Result(); got != want {
 			t.Fatalf("seed %d unread: %+v\nread: %+v\n%s", seed, got, want, lab.Script())
@@ -84,6 +84,13 @@ lab expect partition.t-0.isr == 3; lab expect partition.t-1.isr == 3`); err != n
 			t.Fatalf("seed %d: %v\n%s", seed, err, lab.Script())
 		}
 		picture := lab.View(view.Window{Records: 1 << 20})
+		for _, p := range picture.Topics[0].Partitions {
+			for _, r := range p.Replicas {
+				if len(r.Records) != int(r.End) {
+					t.Fatalf("seed %d: broker %d says that %s ends at %d, and %d records are seen", seed, r.Broker, p.TopicPartition, r.End, len(r.Records))
+				}
+			}
+		}
 		got := picture.Ledger
 		kept, duplicated, reordered := recount(picture)
 		if got.Lost != got.Acked-kept || got.Duplicated != duplicated || got.Reordered != reordered ||

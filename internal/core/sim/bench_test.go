@@ -27,6 +27,13 @@ lab until ledger.processed == 100000
 lab expect ledger.lost == 0`)
 }
 
+// lab until reads the ledger after every event.
+func BenchmarkUntilLostOn1000Partitions(b *testing.B) {
+	benchmark(b, `kafka-topics.sh --alter --topic t --partitions 1000
+lab produce p --topic t --rate 1000 --count 5000 --config partitioner.class=round-robin
+lab until ledger.lost >= client.p.up`)
+}
+
 // One frame of a UI that plays a busy run with long logs.
 func BenchmarkFrame(b *testing.B) {
 	lab := newLab(1)

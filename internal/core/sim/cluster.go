@@ -196,7 +196,8 @@ func (c *cluster) Topic(name string) *metadata.Topic { return c.image.Topic(name
 // LiveLog implements ledger.Cluster.
 func (c *cluster) LiveLog(id proto.NodeID, tp proto.TopicPartition) *logindex.Index {
 	if b := c.broker(id); b != nil {
-		if _, open := b.live(tp); open {
+		// A log that is closed in a clean stop counts until the process ends.
+		if _, open := b.live(tp); open || b.state == view.Stopping {
 			return b.log(tp)
 		}
 	}

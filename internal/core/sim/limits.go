@@ -13,7 +13,7 @@ type Limits struct {
 	// ScriptBytes bounds each script given to Run.
 	ScriptBytes int
 	// Events bounds the work of the whole run. Each record sent or read counts as an event too,
-	// and so does each KiB that a command or client handles.
+	// and so does each KiB that a command, a client or the network handles.
 	Events int64
 	// Bytes bounds the estimated memory of disks, messages, clients, the ledger, files and output.
 	Bytes int64
@@ -86,8 +86,9 @@ func (l *Lab) step() error {
 	if err := l.checkLimits(); err != nil {
 		return err
 	}
-	l.meter.work++
+	delivered := c.world.Delivered()
 	c.world.Step()
+	l.meter.spend(1, int(c.world.Delivered()-delivered))
 	return nil
 }
 

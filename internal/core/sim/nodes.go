@@ -2,6 +2,7 @@ package sim
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/glasslog/glasslog/internal/core/broker"
 	"github.com/glasslog/glasslog/internal/core/controller"
@@ -71,20 +72,16 @@ type brokerNode struct {
 	node   proto.Node
 	broker *broker.Broker // nil while down
 
-	logs       map[proto.TopicPartition]*watchedLog
+	logs       map[string]*logindex.Index             // by directory
 	logsCuts   int                                    // power cuts before logs was begun
 	watermarks map[proto.TopicPartition]record.Offset // as the last process knew them
-}
-
-type watchedLog struct {
-	*logindex.Index
-	diskChanges int64 // at the last refresh
 }
 
 func (c *cluster) addBroker(id proto.NodeID) {
 	name := strconv.Itoa(int(id))
 	n := &brokerNode{node: proto.Node{ID: id, Address: "broker" + name + ":9092"}}
 	n.actor = c.addActor(c.world.AddNode(name, n.node.Address), n)
+	n.machine.OnDiskChange = n.diskChanged
 	c.brokers = append(c.brokers, n)
 }
 
@@ -111,12 +108,12 @@ func (n *brokerNode) stop(done func()) {
 
 func (n *brokerNode) end() {
 	n.remember()
+	n.cluster.ledger.Settle(n.node.ID)
 	n.broker = nil
 }
 
 // remember notes what only a running broker can tell.
 func (n *brokerNode) remember() {
-	n.cluster.ledger.Settle(n.node.ID)
 	if n.watermarks == nil {
 		n.watermarks = map[proto.TopicPartition]record.Offset{}
 	}
@@ -146,18 +143,23 @@ func (n *brokerNode) live(tp proto.TopicPartition) (view.Replica, bool) {
 // log returns what the disk holds of a replica.
 func (n *brokerNode) log(tp proto.TopicPartition) *logindex.Index {
 	if cuts := n.machine.PowerCuts(); n.logs == nil || n.logsCuts != cuts {
-		n.logs, n.logsCuts = map[proto.TopicPartition]*watchedLog{}, cuts
+		n.logs, n.logsCuts = map[string]*logindex.Index{}, cuts
 	}
-	log := n.logs[tp]
+	dir := tp.String()
+	log := n.logs[dir]
 	if log == nil {
-		log = &watchedLog{Index: logindex.New(n.machine.Disk(), tp), diskChanges: -1}
-		n.logs[tp] = log
+		log = logindex.New(n.machine.Disk(), tp)
+		n.logs[dir] = log
 	}
-	if changes := n.machine.DiskChanges(); changes != log.diskChanges {
-		log.diskChanges = changes
-		log.Refresh()
+	log.Refresh()
+	return log
+}
+
+func (n *brokerNode) diskChanged(name string) {
+	dir, _, _ := strings.Cut(name, "/")
+	if log := n.logs[dir]; log != nil {
+		log.Touch()
 	}
-	return log.Index
 }
 
 // replica is the broker's account of a replica or, failing that, its disk's.

@@ -97,7 +97,8 @@ func (p *pipelineRun) runStage(s stage, input []byte, last bool) (output []byte,
 	}
 	var kept bytes.Buffer
 	err = s.run(p, s.args, bytes.NewReader(input), writerFunc(func(data []byte) (int, error) {
-		if p.hold(len(data)); p.failure != nil {
+		// A growing buffer can take twice what it holds.
+		if p.hold(2 * len(data)); p.failure != nil {
 			return 0, p.failure
 		}
 		return kept.Write(data)

@@ -20,6 +20,7 @@ type Cluster interface {
 	// Topic is the controllers' latest word on a topic, or nil.
 	Topic(name string) *metadata.Topic
 	// LiveLog returns a replica's log, refreshed, or nil unless a running broker has it open.
+	// It goes on returning the same one until that broker's process ends.
 	LiveLog(broker proto.NodeID, tp proto.TopicPartition) *logindex.Index
 }
 
@@ -85,6 +86,7 @@ func (l *Ledger) Settle(broker proto.NodeID) {
 		for _, p := range t.partitions {
 			if p.leader == broker {
 				l.catchUp(p)
+				p.seen = unseenLog
 			}
 		}
 	}
@@ -112,7 +114,7 @@ func (l *Ledger) follow(t *topic) {
 		}
 		if p := t.partitions[number]; p.leader != state.Leader {
 			l.catchUp(p)
-			p.leader = state.Leader
+			p.leader, p.seen = state.Leader, unseenLog
 		}
 	}
 }

@@ -15,6 +15,7 @@ type partition struct {
 	name   proto.TopicPartition
 	leader proto.NodeID
 	log    *logindex.Index // the one last looked at
+	seen   int64           // its version then, or unseenLog
 	marks  []mark
 	runs   []run
 	order  order
@@ -25,6 +26,9 @@ type partition struct {
 	duplicated int64
 	reordered  int64
 }
+
+// unseenLog is no index's version.
+const unseenLog = -1
 
 // mark is enough of a batch to tell whether another log holds the same one.
 type mark struct {
@@ -69,6 +73,9 @@ func (p *partition) end() record.Offset {
 
 // catchUp brings the mirror up to date, and reports whether there is a live leader.
 func (l *Ledger) catchUp(p *partition) bool {
+	if p.log != nil && p.seen == p.log.Version() {
+		return true
+	}
 	log := l.cluster.LiveLog(p.leader, p.name)
 	if log == nil {
 		return false
@@ -76,7 +83,7 @@ func (l *Ledger) catchUp(p *partition) bool {
 	if shared := p.sharedWith(log); shared < len(p.marks) {
 		p.truncate(shared)
 	}
-	p.log = log
+	p.log, p.seen = log, log.Version()
 	for _, stored := range log.From(p.end()) {
 		p.marks = append(p.marks, markOf(stored.Batch))
 		console := l.carriedAs(p.name, stored.Batch)

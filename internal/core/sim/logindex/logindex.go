@@ -23,6 +23,8 @@ type Index struct {
 	dir      string
 	segments []*segment
 	batches  []Stored
+
+	version, refreshed int64
 }
 
 // Stored is a batch and its place.
@@ -40,11 +42,21 @@ type segment struct {
 
 // New returns an index that is empty until refreshed. It is good until the power is cut.
 func New(memory *disk.Memory, tp proto.TopicPartition) *Index {
-	return &Index{disk: memory, files: memory.Peek(), dir: tp.String()}
+	return &Index{disk: memory, files: memory.Peek(), dir: tp.String(), version: 1}
 }
 
-// Refresh catches up with appends, truncations and the removal of old segments.
+// Touch says that something in the replica's directory is changing.
+func (x *Index) Touch() { x.version++ }
+
+// Version rises with each Touch.
+func (x *Index) Version() int64 { return x.version }
+
+// Refresh catches up with appends, truncations and the removal of old segments, if touched.
 func (x *Index) Refresh() {
+	if x.refreshed == x.version {
+		return
+	}
+	x.refreshed = x.version
 	x.listSegments()
 	for len(x.batches) > 0 && x.batches[0].segment.gone {
 		x.batches[0] = Stored{}

@@ -75,6 +75,7 @@ func (l *link) deliverFirst() {
 		l.packets = l.packets[1:]
 	}
 	l.world.inTransit -= p.bytes()
+	l.world.delivered += int64(p.payload)
 	l.arm()
 	p.conn.arrive(l, p)
 }
@@ -170,6 +171,7 @@ func (w *World) Messages(origin host.Time) []view.Message {
 				From: l.from.name, To: l.to.name,
 				API: p.call.request.API().Name, Reply: p.kind == reply, Records: p.payload > 0, Held: l.blocked(),
 				SentMs: p.sent.Sub(origin).Milliseconds(), ArrivesMs: p.arrives.Sub(origin).Milliseconds(),
+				Percent: int(min(100, 100*w.now.Sub(p.sent).Nanoseconds()/max(1, p.arrives.Sub(p.sent).Nanoseconds()))),
 			})
 		}
 	}

@@ -13,6 +13,9 @@ const writeBackDelay = 30 * time.Second
 // Machine runs one process at a time, and outlives it. A node's machine has an address and a
 // disk; a client's has neither.
 type Machine struct {
+	// OnDiskChange, if set, hears the name of whatever a process is about to change.
+	OnDiskChange func(name string)
+
 	world   *World
 	name    string
 	process *Process // nil when none runs
@@ -23,7 +26,6 @@ type Machine struct {
 
 	disk      *disk.Memory
 	writeBack *timer
-	changes   int64
 	cuts      int
 	links     map[*Machine]*link // outward
 	off       bool
@@ -56,9 +58,6 @@ func (m *Machine) Name() string { return m.name }
 
 // Disk is a node's present disk.
 func (m *Machine) Disk() *disk.Memory { return m.disk }
-
-// DiskChanges is a number that rises whenever a process may have changed the disk.
-func (m *Machine) DiskChanges() int64 { return m.changes }
 
 // PowerCuts counts power cuts and wipes, which change the disk in ways that no process can.
 func (m *Machine) PowerCuts() int { return m.cuts }
@@ -131,9 +130,9 @@ func (m *Machine) Isolate() {
 
 func (m *Machine) replaceDisk() {
 	m.disk = disk.NewMemory()
-	m.disk.SetFault(func(op disk.Op, _ string) error {
-		if op != disk.OpRead {
-			m.changes++
+	m.disk.SetFault(func(op disk.Op, name string) error {
+		if op != disk.OpRead && m.OnDiskChange != nil {
+			m.OnDiskChange(name)
 		}
 		return nil
 	})

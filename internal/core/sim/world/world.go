@@ -32,6 +32,7 @@ type World struct {
 	addresses map[string]*Machine
 	links     []*link // in order of first use
 	inTransit int64   // bytes
+	delivered int64   // bytes of record batches
 }
 
 // New returns an empty world, which hands each event that is emitted in it to listener.
@@ -50,6 +51,9 @@ func (w *World) Now() host.Time { return w.now }
 
 // Steps counts the events that have happened.
 func (w *World) Steps() int64 { return w.steps }
+
+// Delivered counts the bytes of record batches that have crossed the network.
+func (w *World) Delivered() int64 { return w.delivered }
 
 // Next returns when the next event is due, or false if nothing will ever happen.
 func (w *World) Next() (host.Time, bool) {
