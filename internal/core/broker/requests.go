@@ -30,6 +30,8 @@ func (b *Broker) Handle(call host.Call) {
 		b.listOffsets(call, request)
 	case *proto.OffsetForLeaderEpochRequest:
 		call.Reply(b.epochEnds(request))
+	case *proto.FindCoordinatorRequest:
+		b.findCoordinator(call, request)
 	case *proto.MetadataRequest:
 		b.describeCluster(call, request)
 	case *proto.DescribeConfigsRequest:
@@ -56,6 +58,8 @@ func (b *Broker) admit(request proto.Request) proto.Status {
 		partitions = len(request.Partitions)
 	case *proto.OffsetForLeaderEpochRequest:
 		partitions = len(request.Partitions)
+	case *proto.FindCoordinatorRequest:
+		names = len(request.Keys)
 	case *proto.MetadataRequest:
 		names = len(request.Topics)
 	case *proto.DescribeConfigsRequest:

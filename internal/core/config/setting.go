@@ -59,6 +59,7 @@ const (
 	Short   Type = "short"
 	Int     Type = "int"
 	Long    Type = "long"
+	Double  Type = "double"
 	String  Type = "string"
 	List    Type = "list" // comma-separated
 )
@@ -126,7 +127,7 @@ type section struct {
 }
 
 var (
-	table = withCounterparts(slices.Concat(topicEntries, brokerEntries, clientEntries, refusedEntries))
+	table = withCounterparts(slices.Concat(topicEntries, cleanerEntries, brokerEntries, groupEntries, clientEntries, refusedEntries))
 
 	topicSection    = newSection(TopicScope)
 	brokerSection   = newSection(perBroker)

@@ -25,6 +25,18 @@ type Topic struct {
 	MaxMessageBytes   int
 	Retention         time.Duration // negative for no limit
 	RetentionBytes    int64         // negative for no limit
+
+	Compact, Delete    bool // cleanup.policy
+	TombstoneRetention time.Duration
+	MinCompactionLag   time.Duration
+	MaxCompactionLag   time.Duration
+	MinDirty           Ratio
+
+	Recompress        bool // batches are stored in Compression, whatever they came in
+	Compression       record.Compression
+	LogAppendTime     bool
+	TimestampBeforeMs int64
+	TimestampAfterMs  int64
 }
 
 // Broker is the settings in force for one node, in either role.
@@ -57,6 +69,13 @@ type Broker struct {
 	ReplicaFetchResponseMaxBytes int
 	FetchMaxBytes                int
 	SnapshotBytes                int64
+
+	CleanerEnable      bool
+	CleanerBackoff     time.Duration
+	CleanerBufferBytes int64
+
+	Groups                          Groups
+	OffsetsTopic, TransactionsTopic InternalTopic
 }
 
 // Producer is a producer's settings.

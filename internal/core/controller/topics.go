@@ -41,7 +41,7 @@ func (ch *change) createTopics(request *proto.CreateTopicsRequest) *proto.Create
 		func(t proto.NewTopic, result *proto.TopicResult) proto.Status {
 			status := ch.checkNewName(t.Name, made)
 			if !status.Failed() {
-				status = ch.createTopic(t, result)
+				status = ch.createTopic(ch.completeInternal(t), result)
 			}
 			if !status.Failed() {
 				made[stem(t.Name)] = t.Name
@@ -155,6 +155,8 @@ func (ch *change) growTopic(t proto.NewPartitions, result *proto.TopicResult) pr
 	}
 	have, want, factor := len(topic.Partitions), int(t.Count), len(topic.Partitions[0].Replicas)
 	switch {
+	case proto.IsInternalTopic(t.Name):
+		return proto.InvalidRequest.Status("The internal topic %s cannot grow: its coordinators would look for their state in other partitions.", t.Name)
 	case want == have:
 		return proto.InvalidPartitions.Status("Topic already has %d partition(s).", have)
 	case want < have:
@@ -184,6 +186,8 @@ func (ch *change) deleteTopic(name string, result *proto.TopicResult) proto.Stat
 		return proto.Status{Code: proto.TopicDeletionDisabled}
 	} else if topic == nil {
 		return noSuchTopic(name)
+	} else if proto.IsInternalTopic(name) {
+		return proto.InvalidRequest.Status("The internal topic %s cannot be deleted: its coordinators would lose their state.", name)
 	}
 	result.ID = topic.ID
 	ch.write(metadata.Record{Deletion: &topic.TopicName})

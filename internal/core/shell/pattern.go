@@ -76,7 +76,5 @@ func (a *admin) topics(p pattern) ([]proto.TopicMetadata, error) {
 }
 
 func withoutInternal(topics []proto.TopicMetadata) []proto.TopicMetadata {
-	return slices.DeleteFunc(topics, func(t proto.TopicMetadata) bool {
-		return t.Name == "__consumer_offsets" || t.Name == "__transaction_state"
-	})
+	return slices.DeleteFunc(topics, func(t proto.TopicMetadata) bool { return proto.IsInternalTopic(t.Name) })
 }

@@ -144,6 +144,8 @@ func levelOf(e event.Event) slog.Level {
 	switch e := e.(type) {
 	case event.DiskFailed:
 		return slog.LevelError
+	case event.MemberRemoved:
+		warn = e.Cause != event.RemovalLeft && e.Cause != event.RemovalReplaced
 	case event.LeaderElected:
 		warn = e.Rule.Unclean()
 	case event.LogTruncated:
