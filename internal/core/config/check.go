@@ -109,6 +109,8 @@ func (s *Setting) parseItem(text string) (canonical, problem string) {
 	switch s.Type {
 	case Short, Int, Long:
 		return s.parseNumber(text)
+	case Double:
+		return s.parseDouble(text)
 	case Boolean:
 		if !matches("true") && !matches("false") {
 			return "", "Expected value to be either true or false"
@@ -116,7 +118,7 @@ func (s *Setting) parseItem(text string) (canonical, problem string) {
 		return strings.ToLower(text), ""
 	case String, List:
 	}
-	if len(s.Choices) == 0 {
+	if len(s.Choices) == 0 || s.alsoValid != nil && s.alsoValid(text) {
 		return text, ""
 	}
 	if i := slices.IndexFunc(s.Choices, matches); i >= 0 {

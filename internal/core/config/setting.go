@@ -77,6 +77,8 @@ type Setting struct {
 
 	Choices []string          // if any, the only values, in their canonical spelling
 	Aliases map[string]string // other spellings of Choices
+	// alsoValid accepts values beside Choices, which Help describes.
+	alsoValid func(text string) bool
 
 	// Counterpart is the broker setting that gives a topic setting its default. Its entry is
 	// derived from this one.
@@ -127,7 +129,7 @@ type section struct {
 }
 
 var (
-	table = withCounterparts(slices.Concat(topicEntries, cleanerEntries, brokerEntries, groupEntries, clientEntries, refusedEntries))
+	table = withCounterparts(slices.Concat(topicEntries, cleanerEntries, brokerEntries, groupEntries, clientEntries, consumerEntries, refusedEntries))
 
 	topicSection    = newSection(TopicScope)
 	brokerSection   = newSection(perBroker)

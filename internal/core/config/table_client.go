@@ -117,24 +117,9 @@ var clientEntries = []Setting{
 	},
 
 	{
-		Name: "auto.offset.reset", Scope: ConsumerScope, Type: String, Default: "latest", Choices: []string{"latest", "earliest", "none"},
-		Help:     "Where to read from with no position, or one that is not in the log. none makes that an error.",
-		consumer: func(c *Consumer, v value) { c.AutoOffsetReset = v.text },
-	},
-	{
 		Name: "allow.auto.create.topics", Scope: ConsumerScope, Type: Boolean, Default: "true",
 		Help:     "Let reading a missing topic create it, if the broker allows that.",
 		consumer: func(c *Consumer, v value) { c.AllowAutoCreate = v.bool() },
-	},
-	{
-		Name: "enable.auto.commit", Scope: ConsumerScope, Type: Boolean, Default: "false",
-		RefusedValues: []string{"true"}, Refusal: noGroups,
-		Help: "Positions are not committed. This is also Kafka's default for a consumer with no group.",
-	},
-	{
-		Name: "isolation.level", Scope: ConsumerScope, Type: String, Default: "read_uncommitted", Choices: []string{"read_uncommitted"},
-		RefusedValues: []string{"read_committed"}, Refusal: noTransactions,
-		Help: "Everything below the high watermark is read.",
 	},
 	{
 		Name: "max.poll.records", Scope: ConsumerScope, Type: Int, Default: "500", Min: 1,

@@ -4,7 +4,6 @@ import "slices"
 
 // Why Kafka's other settings are refused.
 const (
-	noGroups       = "glasslog does not support consumer groups yet"
 	noIdempotence  = "glasslog does not support idempotent producers yet"
 	noTransactions = "glasslog does not support transactions yet"
 	noSecurity     = "glasslog does not support TLS or authentication yet"
@@ -37,8 +36,6 @@ var refusedEntries = slices.Concat(
 	refused(ProducerScope, noTransactions, "transaction.timeout.ms", "transactional.id"),
 	refused(ProducerScope, noTuning, "compression.gzip.level", "compression.lz4.level", "compression.zstd.level", "metadata.max.idle.ms",
 		"partitioner.adaptive.partitioning.enable", "partitioner.availability.timeout.ms"),
-	refused(ConsumerScope, noGroups, "auto.commit.interval.ms", "group.id", "group.instance.id", "group.protocol", "group.remote.assignor",
-		"heartbeat.interval.ms", "max.poll.interval.ms", "partition.assignment.strategy", "session.timeout.ms"),
 	refused(ConsumerScope, noRacks, "client.rack"),
 	refused(ConsumerScope, noTuning, "check.crcs", "exclude.internal.topics"),
 	refused(AdminScope, "use default.api.timeout.ms, which bounds a whole operation", "request.timeout.ms", "retries", "retry.backoff.ms"),

@@ -105,7 +105,7 @@ type Producer struct {
 // Consumer is a consumer's settings.
 type Consumer struct {
 	ClientID               string
-	AutoOffsetReset        string // "latest", "earliest" or "none"
+	AutoOffsetReset        string // "latest", "earliest", "none" or "by_duration", which goes ResetAge back
 	MaxPollRecords         int
 	FetchMinBytes          int
 	FetchMaxBytes          int
@@ -120,6 +120,16 @@ type Consumer struct {
 
 	AllowAutoCreate bool
 	Rebootstrap     bool
+	ReadCommitted   bool
+	ResetAge        time.Duration
+
+	GroupID, InstanceID string
+	Assignors           []string // by their names in the protocol, best first
+	AutoCommit          bool
+	AutoCommitInterval  time.Duration
+	SessionTimeout      time.Duration
+	HeartbeatInterval   time.Duration
+	MaxPollInterval     time.Duration
 }
 
 // Admin is the settings of a command that administers a cluster.
@@ -146,8 +156,14 @@ func NewProducer(values Values) (*Producer, error) {
 
 // NewConsumer checks values and fills in the defaults.
 func NewConsumer(values Values) (*Consumer, error) {
-	c, _, err := newClient(ConsumerScope, values, func(s *Setting) func(*Consumer, value) { return s.consumer })
-	return c, err
+	c, checked, err := newClient(ConsumerScope, values, func(s *Setting) func(*Consumer, value) { return s.consumer })
+	if err == nil {
+		err = c.reconcile(checked)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // NewAdmin checks values and fills in the defaults.
