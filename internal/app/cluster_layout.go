@@ -2,6 +2,7 @@ package app
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/view"
@@ -19,6 +20,12 @@ const (
 )
 
 type point struct{ x, y float64 }
+
+// crowds reports whether labels at the two points could overlap.
+func (p point) crowds(other point) bool {
+	const labelWidth, labelHeight = 80, 14
+	return math.Abs(p.x-other.x) < labelWidth && math.Abs(p.y-other.y) < labelHeight
+}
 
 // box is a node's place: its centre and its size.
 type box struct {

@@ -10,6 +10,9 @@ import (
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
+// tangle is the number of links above which they are drawn faintly.
+const tangle = 16
+
 // pair is two processes, in no direction.
 type pair [2]string
 
@@ -61,7 +64,7 @@ func talkers(cluster view.Cluster) []pair {
 	return pairs
 }
 
-// links draws a line for each pair that talks or has a fault between it, and labels the faults.
+// links draws a line for each pair with business, a message or a fault, and labels the faults.
 func links(l words.Language, cluster view.Cluster, places layout) (lines, labels []app.UI) {
 	var faulty []pair
 	for _, fault := range cluster.Links {
@@ -78,19 +81,25 @@ func links(l words.Language, cluster view.Cluster, places layout) (lines, labels
 		lines = append(lines, svg("path", "risk", "d", way))
 		labels = append(labels, svg("text", "", "x", middle.x, "y", middle.y+14).Text(text))
 	}
-	for _, p := range talkers(cluster) {
+	pairs := talkers(cluster)
+	for _, m := range cluster.Messages[:min(len(cluster.Messages), mostMessages)] {
+		if p := pairOf(m.From, m.To); !slices.Contains(pairs, p) {
+			pairs = append(pairs, p)
+		}
+	}
+	for _, p := range pairs {
 		if way, ok := places.between(p[0], p[1]); ok && !slices.Contains(faulty, p) {
-			lines = append(lines, svg("path", "", "d", way))
+			lines = append(lines, svg("path", only(len(pairs) > tangle, "faint"), "d", way))
 		}
 	}
 	return lines, labels
 }
 
 // messages draws each message where simulated time has brought it. A held one waits halfway.
-// The first on a link gives it a label.
+// Each is labelled if there is room.
 func messages(l words.Language, cluster view.Cluster, places layout) []app.UI {
 	var dots []app.UI
-	labelled := map[pair]bool{}
+	var labelled []point
 	for _, m := range cluster.Messages[:min(len(cluster.Messages), mostMessages)] {
 		way, ok := places.between(m.From, m.To)
 		if !ok {
@@ -98,8 +107,7 @@ func messages(l words.Language, cluster view.Cluster, places layout) []app.UI {
 		}
 		progress := 0.5
 		if !m.Held {
-			// Times are whole milliseconds, so the middle of each is the best guess.
-			progress = min(1, (float64(cluster.AtMs-m.SentMs)+0.5)/float64(m.ArrivesMs-m.SentMs+1))
+			progress = float64(m.Percent) / 100
 		}
 		at, radius := way.at(progress), 4
 		if m.Records {
@@ -107,8 +115,8 @@ func messages(l words.Language, cluster view.Cluster, places layout) []app.UI {
 		}
 		class := only(m.Reply, "reply ") + only(m.Records, "records ") + only(m.Held, "held")
 		dots = append(dots, svg("circle", class, "cx", at.x, "cy", at.y, "r", radius))
-		if link := pairOf(m.From, m.To); !labelled[link] {
-			labelled[link] = true
+		if !slices.ContainsFunc(labelled, at.crowds) {
+			labelled = append(labelled, at)
 			label := strings.TrimPrefix(strings.TrimPrefix(m.API, "replica_"), "broker_") // its ends say as much
 			if m.Reply {
 				label = l.Say(words.Reply, label)

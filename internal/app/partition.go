@@ -145,7 +145,7 @@ func (c *partitionCard) note(r view.Replica) app.UI {
 		return span("note failure", l.Say(words.LostHere))
 	case r.End <= c.Ruler.From && r.End > r.Start:
 		return span("note", l.Say(words.EndsAt, r.End))
-	case leader != nil && slices.Contains(p.ISR, r.Broker) && r.End <= p.HighWatermark && r.End < leader.End:
+	case leader != nil && slices.Contains(p.ISR, r.Broker) && r.End <= p.HighWatermark && p.HighWatermark < leader.End:
 		return span("note", l.Say(words.HoldsBack))
 	case r.End == r.Start:
 		return span("note", l.Say(words.EmptyLog))

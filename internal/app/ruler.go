@@ -11,7 +11,7 @@ import (
 // Lengths in pixels, which agree with stage.css.
 const (
 	labelWidth   = 200 // beside a row
-	stackedBelow = 470 // the width under which labels go above their rows
+	stackedBelow = 440 // the width under which labels go above their rows
 	snugBelow    = 800
 	roomySlot    = 52
 	snugSlot     = 38

@@ -11,8 +11,8 @@ import (
 
 const (
 	mostRulers   = 4   // partitions drawn in full at once
-	twoAbreastAt = 980 // the stage's width from which two short partitions share a row
-	shortLog     = 3   // offsets
+	twoAbreastAt = 940 // the stage's width from which two short partitions share a row
+	shortLog     = 5   // offsets
 )
 
 // stage draws the cluster, a tile for each partition, and a few partitions in full.

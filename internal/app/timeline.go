@@ -32,7 +32,7 @@ func milestone(l words.Language, e event.Event) (string, words.Tone) {
 // timeline marks the faults and elections of a run so far. Where labels would collide, the
 // later one is kept.
 func timeline(l words.Language, picture session.Picture, stageWidth int) app.UI {
-	const controls, leastWidth, inset, leastSpanMs, letter = 300, 240, 8, 10_000, 6.5
+	const controls, leastWidth, inset, leastSpanMs, letter = 350, 220, 8, 10_000, 6.5
 	width := stageWidth - controls
 	if width < leastWidth {
 		width = max(stageWidth, 0) // on a line of its own

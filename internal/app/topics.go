@@ -40,7 +40,7 @@ func (w *workbench) topics(open []view.Partition) app.UI {
 func (w *workbench) tile(p view.Partition, open bool) app.UI {
 	start, end := extent(p)
 	if leader := leaderOf(p); leader != nil {
-		start, end = leader.Start, leader.End
+		start, end = leader.Start, max(leader.End, p.HighWatermark) // a dead leader may have lost its disk
 	}
 	count := w.say(words.Records, end-start)
 	switch end - start {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -12,6 +13,7 @@ const (
 	playIcon    = "M4 2l10 6-10 6z"
 	pauseIcon   = "M3 2h4v12H3zM9 2h4v12H9z"
 	stopIcon    = "M3 3h10v10H3z"
+	stepIcon    = "M2 3l8 5-8 5zM11 3h3v10h-3z"
 	forwardIcon = "M1 3l7 5-7 5zM8 3l7 5-7 5z"
 )
 
@@ -30,6 +32,11 @@ func (w *workbench) transport() app.UI {
 	if s.Playing() {
 		label, path = words.Pause, pauseIcon
 	}
+	now := w.picture.Cluster.AtMs
+	clock := words.Clock(now)
+	if s.Speed < 1000 {
+		clock = fmt.Sprintf("%d.%03d s", now/1000, now%1000) // or it would seem to stand still
+	}
 	var options []app.UI
 	for i, speed := range speeds {
 		options = append(options, app.Option().Value(i).Selected(speed == s.Speed).
@@ -37,10 +44,11 @@ func (w *workbench) transport() app.UI {
 	}
 	return app.Div().Class("card", "transport").Body(
 		control("play", true, label, path, func() { s.Play(!s.Playing()) }).Class("primary"),
+		control("step", !s.Busy(), words.OneEvent, stepIcon, func() { s.Press("lab step 1") }),
 		control("forward", !s.Busy(), words.OneSecond, forwardIcon, func() { s.Press("lab wait 1s") }),
 		control("stop", s.Busy(), words.Stop, stopIcon, s.Stop).Class(only(s.Busy(), "failure")),
 		app.Select().ID("speed").Aria("label", w.say(words.Speed)).OnChange(w.setSpeed).Body(options...),
-		span("clock", words.Clock(w.picture.Cluster.AtMs)).ID("clock").Title(w.say(words.Time)),
+		span("clock", clock).ID("clock").Title(w.say(words.Time)),
 		timeline(w.Language, w.picture, w.width),
 	)
 }

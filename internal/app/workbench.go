@@ -86,11 +86,20 @@ func (w *workbench) look() {
 	w.drawnAt = time.Now()
 }
 
+// schedule uses the browser's timer. Go's would fire without the browser getting a turn,
+// whenever drawing takes longer than the pause.
 func (w *workbench) schedule(pause time.Duration) {
-	if !w.scheduled {
-		w.scheduled = true
-		w.ctx.After(pause, w.advance)
+	if w.scheduled {
+		return
 	}
+	w.scheduled = true
+	var wake app.Func
+	wake = app.FuncOf(func(app.Value, []app.Value) any {
+		wake.Release()
+		w.ctx.Dispatch(w.advance)
+		return nil
+	})
+	app.Window().Call("setTimeout", wake, pause.Milliseconds())
 }
 
 func (w *workbench) advance(ctx app.Context) {

@@ -72,6 +72,7 @@ func (p *page) meetChallenge(id string) {
 	}
 	p.click("#check-challenge")
 	p.wantIn("#verdict", "Passed")
+	p.until(`document.querySelector("#verdict").getBoundingClientRect().bottom <= document.querySelector(".guide footer").getBoundingClientRect().top`)
 	p.wantCount(".goals li:not(.met)", 0)
 	p.inspect("challenge-" + id)
 }

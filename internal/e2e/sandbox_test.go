@@ -61,6 +61,9 @@ func TestSandboxExamples(t *testing.T) {
 	p.click("#action-5")
 	p.wantCount(".tile.risk", 0)
 	p.wantCount("#scrollback .failure", 0)
+	p.wantCount(`[data-broker="2"] .synced`, 0)
+	p.run("lab wait 40s") // the page cache writes back
+	p.wantCount(".synced", 30)
 
 	p.paste("#seed-field", "7")
 	p.enter()
@@ -91,6 +94,19 @@ func TestPlayingIsLabWait(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.wantText("#hash", lab.TraceHash())
+}
+
+func TestAMessageMovesWithSimulatedTime(t *testing.T) {
+	p := openSite(t, "sandbox/")
+	p.run("lab delay 1 controller 10s\nlab wait 4s")
+	const place = `document.querySelector(".messages circle").cx.baseVal.value`
+	before := evaluate[float64](p, place)
+	p.click("#forward")
+	if after := evaluate[float64](p, place); after <= before {
+		t.Errorf("a message from broker 1 to the controller went from x=%v to x=%v", before, after)
+	}
+	p.click("#step")
+	p.wantIn("#scrollback .command", "lab wait 1s\nlab step 1")
 }
 
 func TestALongCommandCanBeStoppedAndRecalled(t *testing.T) {

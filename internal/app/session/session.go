@@ -20,9 +20,9 @@ var ErrStopped = errors.New("stopped")
 const (
 	slice       = 12 * time.Millisecond  // of engine work between two turns of the browser
 	breath      = 2 * time.Millisecond   // the browser's turn
-	frame       = 25 * time.Millisecond  // between two pictures while time plays
+	frame       = 15 * time.Millisecond  // between two pictures while time plays
 	longestTick = 100 * time.Millisecond // a slow or hidden tab plays slower; it does not jump
-	pacedFrames = 24                     // over which a button's wait is spread
+	pacedFrames = 40                     // over which a button's wait is spread
 )
 
 // Session is a page's runs, one of which is on show.

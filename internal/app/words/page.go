@@ -68,7 +68,7 @@ var (
 // The sandbox.
 var (
 	SandboxHelp = Phrase{
-		"Type or paste commands in the terminal, or begin with these. A seed and a list of commands always give the same run. For another size, make lab cluster --brokers 5 the first command.",
+		"Type or paste commands in the terminal, or begin with these. A seed and a list of commands always give the same run. For another size, make “lab cluster --brokers 5” the first command.",
 		"在终端里输入或粘贴命令，也可以从下面几条开始。种子和命令相同，运行结果就一定相同。想换个集群规模，第一条命令就用 lab cluster --brokers 5。",
 	}
 	NewRun        = Phrase{"New run", "重新运行"}
@@ -86,6 +86,7 @@ var (
 	Play         = Phrase{"Play", "播放"}
 	Pause        = Phrase{"Pause", "暂停"}
 	Stop         = Phrase{"Stop", "停止"}
+	OneEvent     = Phrase{"Step one event", "单步执行"}
 	OneSecond    = Phrase{"Wait one second", "前进一秒"}
 	Speed        = Phrase{"Speed", "速度"}
 	Time         = Phrase{"Simulated time", "模拟时间"}
@@ -96,7 +97,7 @@ var (
 	Why          = Phrase{"Why", "原因"}
 	NoEvents     = Phrase{"Each decision of the cluster appears here, with its cause.", "集群的每个决定及其原因都会列在这里。"}
 	Terminal     = Phrase{"Terminal", "终端"}
-	TerminalHelp = Phrase{"Enter runs, Shift+Enter adds a line, ↑ and ↓ recall, Esc stops. Try: lab help", "Enter 运行，Shift+Enter 换行，↑ ↓ 翻历史，Esc 停止。试试 lab help"}
+	TerminalHelp = Phrase{"Try lab help. Enter runs, Shift+Enter adds a line, ↑ and ↓ recall, Esc stops.", "试试 lab help。Enter 运行，Shift+Enter 换行，↑ ↓ 翻历史，Esc 停止。"}
 	Enlarge      = Phrase{"Enlarge", "展开"}
 	Shrink       = Phrase{"Shrink", "收起"}
 	Command      = Phrase{"Command", "命令"}

@@ -61,7 +61,7 @@ var (
 	EmptyLog       = Phrase{"no records", "没有消息"}
 	EndsAt         = Phrase{"← log ends at %d", "← 日志止于 %d"}
 	Position       = Phrase{"position %d", "消费位置 %d"}
-	RecordInFull   = Phrase{"offset %d, epoch %d, key %s, value %s", "offset %d，epoch %d，键 %s，值 %s"}
+	RecordInFull   = Phrase{"offset %d, epoch %d, key %s, value %s", "offset %d，epoch %d，key %s，value %s"}
 	ReplicaInWords = Phrase{"log end %d, high watermark %d, on disk up to %d", "日志末端 %d，高水位 %d，已落盘至 %d"}
 )
 
