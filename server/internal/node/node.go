@@ -54,7 +54,7 @@ func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 	if p.broker {
 		n.broker = n.newMachine("broker", func(env host.Env) engine {
 			return broker.Start(env, broker.Options{
-				Dir: n.dir, Address: n.Address, Machine: hostname,
+				Dir: n.dir, Address: n.Address, Machine: machineID(hostname),
 				Controllers: controllers, Static: p.static, Codecs: codec.All,
 			})
 		})
