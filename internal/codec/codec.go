@@ -146,5 +146,5 @@ func readAtMost(r io.Reader, limit int) ([]byte, error) {
 }
 
 func errTooLarge(limit int) error {
-	return fmt.Errorf("the data expands to more than the limit of %d bytes", limit)
+	return fmt.Errorf("%w: the data expands to more than the limit of %d bytes", record.ErrTooLarge, limit)
 }

@@ -38,7 +38,7 @@ var placeholder = regexp.MustCompile(`\{(\w+)(?:\.\.(\w+))?\}`)
 
 // wordings lists the ways to say a kind of event. The first that applies is used.
 func wordings(kind string) []wording {
-	return slices.Concat(controllerEvents[kind], brokerEvents[kind], groupEvents[kind], clientEvents[kind], labEvents[kind])
+	return slices.Concat(controllerEvents[kind], brokerEvents[kind], cleanerEvents[kind], producerStateEvents[kind], groupEvents[kind], clientEvents[kind], transactionEvents[kind], labEvents[kind])
 }
 
 // Event says what was decided and why.

@@ -15,6 +15,7 @@ func TestCheckGivesCanonicalValues(t *testing.T) {
 	}{
 		{TopicScope, Values{" min.insync.replicas ": " +02\t"}, Values{"min.insync.replicas": "2"}},
 		{TopicScope, Values{"unclean.leader.election.enable": "TRUE "}, Values{"unclean.leader.election.enable": "true"}},
+		{TopicScope, Values{"min.cleanable.dirty.ratio": "1E-2"}, Values{"min.cleanable.dirty.ratio": "0.01"}},
 		{TopicScope, Values{"cleanup.policy": " Delete , delete"}, Values{"cleanup.policy": "delete"}},
 		{TopicScope, Values{"message.timestamp.type": "createtime"}, Values{"message.timestamp.type": "CreateTime"}},
 		{TopicScope, Values{"retention.ms": "-1"}, Values{"retention.ms": "-1"}},
@@ -49,7 +50,9 @@ func TestCheckNamesTheCause(t *testing.T) {
 		{TopicScope, "segment.bytes", "2147483648", "Invalid value 2147483648 for configuration segment.bytes: Value must be no more than 2147483647"},
 		{TopicScope, "unclean.leader.election.enable", "yes", "Invalid value yes for configuration unclean.leader.election.enable: Expected value to be either true or false"},
 		{ProducerScope, "acks", "2", "Invalid value 2 for configuration acks: String must be one of: all, -1, 0, 1"},
-		{TopicScope, "cleanup.policy", "delete,Compact", "Invalid value delete,Compact for configuration cleanup.policy: glasslog does not support compaction yet"},
+		{TopicScope, "cleanup.policy", "delete,shred", "Invalid value delete,shred for configuration cleanup.policy: String must be one of: compact, delete"},
+		{TopicScope, "min.cleanable.dirty.ratio", "1.01", "Invalid value 1.01 for configuration min.cleanable.dirty.ratio: Value must be no more than 1"},
+		{TopicScope, "min.cleanable.dirty.ratio", "0,5", "Invalid value 0,5 for configuration min.cleanable.dirty.ratio: Not a number of type DOUBLE"},
 		{ProducerScope, "enable.idempotence", "true", "Invalid value true for configuration enable.idempotence: glasslog does not support idempotent producers yet"},
 		{ProducerScope, "transactional.id", "t", "Unsupported producer config transactional.id: glasslog does not support transactions yet"},
 		{ConsumerScope, "group.id", "g", "Unsupported consumer config group.id: glasslog does not support consumer groups yet"},

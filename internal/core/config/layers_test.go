@@ -18,6 +18,8 @@ func TestDefaultsAreKafkas(t *testing.T) {
 	want := Topic{
 		MinInsyncReplicas: 1, FlushMessages: math.MaxInt64, FlushInterval: Never, SegmentBytes: 1 << 30, SegmentAge: week,
 		MaxMessageBytes: 1048588, Retention: week, RetentionBytes: -1,
+		Delete: true, TombstoneRetention: 24 * time.Hour, MaxCompactionLag: Never, MinDirty: Whole / 2,
+		TimestampBeforeMs: math.MaxInt64, TimestampAfterMs: 3_600_000,
 	}
 	if got := *(Layers{}).ForTopic(); got != want {
 		t.Errorf("topic: %+v", got)
@@ -101,7 +103,7 @@ func TestDescribe(t *testing.T) {
 		{topic, "min.insync.replicas", "2 DYNAMIC_DEFAULT_BROKER_CONFIG false {DYNAMIC_DEFAULT_BROKER_CONFIG:min.insync.replicas=2, DEFAULT_CONFIG:min.insync.replicas=1}"},
 		{topic, "segment.ms", "3600000 STATIC_BROKER_CONFIG false {STATIC_BROKER_CONFIG:log.roll.hours=1, DEFAULT_CONFIG:log.roll.hours=168}"},
 		{topic, "flush.ms", maxLong + " DEFAULT_CONFIG false {}"},
-		{topic, "min.compaction.lag.ms", "absent"},
+		{topic, "segment.jitter.ms", "absent"},
 		{broker, "message.max.bytes", "100 DYNAMIC_BROKER_CONFIG false {DYNAMIC_BROKER_CONFIG:message.max.bytes=100, DYNAMIC_DEFAULT_BROKER_CONFIG:message.max.bytes=200, DEFAULT_CONFIG:message.max.bytes=1048588}"},
 		{broker, "num.partitions", "3 STATIC_BROKER_CONFIG true {STATIC_BROKER_CONFIG:num.partitions=3, DEFAULT_CONFIG:num.partitions=1}"},
 		{broker, "log.retention.ms", " DEFAULT_CONFIG false {}"},

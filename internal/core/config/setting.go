@@ -129,7 +129,7 @@ type section struct {
 }
 
 var (
-	table = withCounterparts(slices.Concat(topicEntries, cleanerEntries, brokerEntries, groupEntries, clientEntries, consumerEntries, refusedEntries))
+	table = withCounterparts(slices.Concat(topicEntries, cleanerEntries, brokerEntries, partitionEntries, groupEntries, transactionEntries, clientEntries, consumerEntries, refusedEntries))
 
 	topicSection    = newSection(TopicScope)
 	brokerSection   = newSection(perBroker)

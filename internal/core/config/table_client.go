@@ -55,11 +55,6 @@ var clientEntries = []Setting{
 		producer: func(p *Producer, v value) { p.Acks = v.acks() },
 	},
 	{
-		Name: "enable.idempotence", Scope: ProducerScope, Type: Boolean, Default: "false",
-		RefusedValues: []string{"true"}, Refusal: noIdempotence,
-		Help: "A retry can store a record twice, or out of order. Kafka's default is true.",
-	},
-	{
 		Name: "retries", Scope: ProducerScope, Type: Int, Default: maxInt,
 		Help:     "How many times a batch is sent again, within delivery.timeout.ms.",
 		producer: func(p *Producer, v value) { p.Retries = v.int() },
@@ -81,7 +76,7 @@ var clientEntries = []Setting{
 	},
 	{
 		Name: "max.in.flight.requests.per.connection", Scope: ProducerScope, Type: Int, Default: "5", Min: 1,
-		Help:     "Unanswered requests per broker. Above 1, a retry can reorder records.",
+		Help:     "Unanswered requests per broker. With idempotence at most 5; without it, above 1 a retry can reorder records.",
 		producer: func(p *Producer, v value) { p.MaxInFlight = v.int() },
 	},
 	{

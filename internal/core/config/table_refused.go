@@ -4,15 +4,13 @@ import "slices"
 
 // Why Kafka's other settings are refused.
 const (
-	noIdempotence  = "glasslog does not support idempotent producers yet"
-	noTransactions = "glasslog does not support transactions yet"
-	noSecurity     = "glasslog does not support TLS or authentication yet"
-	noThrottling   = "glasslog does not support replication throttles yet"
-	noRacks        = "glasslog does not support racks yet"
-	noTiering      = "glasslog does not support tiered storage"
-	noJava         = "glasslog cannot load Java classes"
-	noTuning       = "glasslog has no such control"
-	useFlags       = "it is set with the flags of glasslog serve"
+	noSecurity   = "glasslog does not support TLS or authentication yet"
+	noThrottling = "glasslog does not support replication throttles yet"
+	noRacks      = "glasslog does not support racks yet"
+	noTiering    = "glasslog does not support tiered storage"
+	noJava       = "glasslog cannot load Java classes"
+	noTuning     = "glasslog has no such control"
+	useFlags     = "it is set with the flags of glasslog serve"
 )
 
 var refusedEntries = slices.Concat(
@@ -26,14 +24,12 @@ var refusedEntries = slices.Concat(
 		"controller.quorum.voters", "inter.broker.listener.name", "listener.security.protocol.map", "listeners", "log.dir", "log.dirs",
 		"node.id", "process.roles"),
 	refused(perBroker, noTuning, "log.cleaner.io.buffer.load.factor", "log.cleaner.io.buffer.size", "log.cleaner.io.max.bytes.per.second"),
-	refused(perBroker, noTransactions, "transaction.max.timeout.ms"),
 	refused(perBroker, noThrottling, "follower.replication.throttled.rate", "leader.replication.throttled.rate"),
 	refused(perBroker, noRacks, "broker.rack"),
 	refused(perBroker, noTuning, "log.index.interval.bytes", "log.index.size.max.bytes", "log.preallocate", "log.roll.jitter.ms",
 		"log.segment.delete.delay.ms", "num.replica.fetchers", "queued.max.requests", "replica.fetch.min.bytes",
 		"socket.receive.buffer.bytes", "socket.request.max.bytes", "socket.send.buffer.bytes"),
 
-	refused(ProducerScope, noTransactions, "transaction.timeout.ms", "transactional.id"),
 	refused(ProducerScope, noTuning, "compression.gzip.level", "compression.lz4.level", "compression.zstd.level", "metadata.max.idle.ms",
 		"partitioner.adaptive.partitioning.enable", "partitioner.availability.timeout.ms"),
 	refused(ConsumerScope, noRacks, "client.rack"),

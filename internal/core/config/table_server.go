@@ -10,16 +10,6 @@ const (
 
 var topicEntries = []Setting{
 	{
-		Name: "cleanup.policy", Scope: TopicScope, Type: List, Default: "delete", Choices: []string{"delete"},
-		Counterpart: "log.cleanup.policy", RefusedValues: []string{"compact"}, Refusal: noCompaction,
-		Help: "What happens to old segments: they are deleted once past the retention time or size.",
-	},
-	{
-		Name: "compression.type", Scope: TopicScope, Type: String, Default: "producer", Choices: []string{"producer"},
-		Counterpart: "compression.type", RefusedValues: []string{"uncompressed", "gzip", "snappy", "lz4", "zstd"}, Refusal: noRecompression,
-		Help: "Batches are stored as the producer compressed them.",
-	},
-	{
 		Name: "flush.messages", Scope: TopicScope, Type: Long, Default: maxLong, Min: 1,
 		Counterpart: "log.flush.interval.messages",
 		Help:        "Sync a replica's log to disk after this many records. 1 syncs every write.",
@@ -36,11 +26,6 @@ var topicEntries = []Setting{
 		Counterpart: "message.max.bytes",
 		Help:        "The largest batch that a leader accepts, after compression.",
 		topic:       func(t *Topic, v value) { t.MaxMessageBytes = v.int() },
-	},
-	{
-		Name: "message.timestamp.type", Scope: TopicScope, Type: String, Default: "CreateTime", Choices: []string{"CreateTime"},
-		Counterpart: "log.message.timestamp.type", RefusedValues: []string{"LogAppendTime"}, Refusal: noTimestampRules,
-		Help: "Records keep the timestamp that the producer gave them.",
 	},
 	{
 		Name: "min.insync.replicas", Scope: TopicScope, Type: Int, Default: "1", Min: 1,

@@ -70,11 +70,16 @@ type Broker struct {
 	FetchMaxBytes                int
 	SnapshotBytes                int64
 
+	ProducerExpiration      time.Duration
+	ProducerExpirationCheck time.Duration
+	RequestTimeout          time.Duration
+
 	CleanerEnable      bool
 	CleanerBackoff     time.Duration
 	CleanerBufferBytes int64
 
 	Groups                          Groups
+	Transactions                    Transactions
 	OffsetsTopic, TransactionsTopic InternalTopic
 }
 
@@ -100,6 +105,10 @@ type Producer struct {
 	Partitioner string // "default", "round-robin" or "murmur3"
 	IgnoreKeys  bool
 	Rebootstrap bool
+
+	Idempotent         bool
+	TransactionalID    string
+	TransactionTimeout time.Duration
 }
 
 // Consumer is a consumer's settings.
@@ -150,6 +159,9 @@ func NewProducer(values Values) (*Producer, error) {
 				chosen, p.Linger.Milliseconds(), p.RequestTimeout.Milliseconds())
 		}
 		p.DeliveryTimeout = least
+	}
+	if err := p.settleIdempotence(checked); err != nil {
+		return nil, err
 	}
 	return p, nil
 }

@@ -30,6 +30,9 @@ type ReplicaPosition struct {
 	Offset         record.Offset `msgpack:"offset"`
 	// LastEpoch is the epoch of the follower's last batch.
 	LastEpoch record.Epoch `msgpack:"last_epoch"`
+	// LogStartOffset is where its log starts, and Cleaned how far it has compacted it.
+	LogStartOffset record.Offset `msgpack:"log_start_offset,omitempty"`
+	Cleaned        record.Offset `msgpack:"cleaned,omitempty"`
 }
 
 // ReplicaFetchResponse lists the partitions with news. One that fails or diverges has left
@@ -44,6 +47,8 @@ type ReplicaFetchResult struct {
 	FetchResult `msgpack:",inline"`
 	// Diverging is set when the follower's log ends with records that the leader lacks.
 	Diverging *EpochEnd `msgpack:"diverging,omitempty"`
+	// CleanedEverywhere is the offset below which every replica has compacted its log.
+	CleanedEverywhere record.Offset `msgpack:"cleaned_everywhere,omitempty"`
 }
 
 // ReplicaLogsRequest is how the controller learns which replica has the most, when no replica

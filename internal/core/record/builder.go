@@ -94,8 +94,8 @@ func (b *Builder) compressed(c Compression, codecs Codecs) (Batch, error) {
 	}
 	body := b.buf[HeaderSize:]
 	if len(body) > MaxDecompressed {
-		return nil, fmt.Errorf("%w: %d bytes of records are more than the %d a compressed batch may hold",
-			ErrCompression, len(body), MaxDecompressed)
+		return nil, fmt.Errorf("%w: %w: %d bytes of records are more than the %d a compressed batch may hold",
+			ErrCompression, ErrTooLarge, len(body), MaxDecompressed)
 	}
 	packed, err := codecs.Compress(c, body)
 	if err != nil {

@@ -16,6 +16,8 @@ var (
 	ErrInvalid = errors.New("invalid record batch")
 	// ErrCompression means the codec is unknown or refused the data.
 	ErrCompression = errors.New("bad compression")
+	// ErrTooLarge comes with ErrCompression when the records are past MaxDecompressed.
+	ErrTooLarge = errors.New("too large when decompressed")
 )
 
 func errShort(have, need int) error {
@@ -74,11 +76,14 @@ func CheckStored(data []byte) error {
 
 // Summary is what a leader needs to know about the records of a batch.
 type Summary struct {
-	MissingKeys                bool
+	MissingKeys bool
+	// MinTimestamp leaves out the records that have NoTimestamp.
 	MinTimestamp, MaxTimestamp int64
+	MinAt, MaxAt               int // which records have them
 }
 
-// CheckProduced checks that b is exactly one batch that a leader may append.
+// CheckProduced checks that b is exactly one batch that a leader may append. Like Kafka it
+// repairs a wrong MaxTimestamp, in place, since some clients never set it.
 // It allocates nothing unless the batch is compressed or refused.
 func CheckProduced(b Batch, codecs Codecs) (Summary, error) {
 	if err := b.checkProducedHeader(); err != nil {
@@ -98,16 +103,20 @@ func CheckProduced(b Batch, codecs Codecs) (Summary, error) {
 			return Summary{}, fmt.Errorf("%w: record %d has offset delta %d", ErrInvalid, i, r.offsetDelta)
 		}
 		timestamp := b.BaseTimestamp() + r.timestampDelta
-		sum.MinTimestamp = min(sum.MinTimestamp, timestamp)
-		sum.MaxTimestamp = max(sum.MaxTimestamp, timestamp)
+		if timestamp < sum.MinTimestamp && timestamp != NoTimestamp {
+			sum.MinTimestamp, sum.MinAt = timestamp, i
+		}
+		if timestamp > sum.MaxTimestamp {
+			sum.MaxTimestamp, sum.MaxAt = timestamp, i
+		}
 		sum.MissingKeys = sum.MissingKeys || r.key == nil
 	}
 	if len(body) > 0 {
 		return Summary{}, errLeftOver(len(body))
 	}
 	if sum.MaxTimestamp != b.MaxTimestamp() {
-		return Summary{}, fmt.Errorf("%w: its header says the latest timestamp is %d but it is %d",
-			ErrInvalid, b.MaxTimestamp(), sum.MaxTimestamp)
+		b.put64(atMaxTimestamp, sum.MaxTimestamp)
+		b.seal()
 	}
 	return sum, nil
 }

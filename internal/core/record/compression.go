@@ -47,7 +47,7 @@ func ParseCompression(name string) (Compression, error) {
 // need locks and pools that the engine may not have. Results belong to the caller.
 type Codecs interface {
 	Compress(c Compression, data []byte) ([]byte, error)
-	// Decompress fails rather than produce more than limit bytes.
+	// Decompress fails with ErrTooLarge rather than produce more than limit bytes.
 	Decompress(c Compression, data []byte, limit int) ([]byte, error)
 }
 

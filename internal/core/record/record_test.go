@@ -93,7 +93,7 @@ func TestRoundTrip(t *testing.T) {
 
 func TestCheckProducedSummarisesWithoutAllocating(t *testing.T) {
 	b := sample(t)
-	want := record.Summary{MissingKeys: true, MinTimestamp: 5, MaxTimestamp: 7}
+	want := record.Summary{MissingKeys: true, MinTimestamp: 5, MaxTimestamp: 7, MinAt: 1}
 	allocations := testing.AllocsPerRun(10, func() {
 		if got, err := record.CheckProduced(b, nil); got != want || err != nil {
 			t.Fatal(got, err)
@@ -101,6 +101,15 @@ func TestCheckProducedSummarisesWithoutAllocating(t *testing.T) {
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestCheckProducedRepairsTheMaxTimestamp(t *testing.T) {
+	b := sample(t)
+	b[42] = 9
+	b = reseal(b)
+	if _, err := record.CheckProduced(b, nil); err != nil || !slices.Equal(b, sample(t)) {
+		t.Errorf("got max timestamp %d and %v, want the batch as it was built", b.MaxTimestamp(), err)
 	}
 }
 
@@ -129,24 +138,23 @@ func TestCheckProducedRefuses(t *testing.T) {
 		batch record.Batch
 		want  error
 	}{
-		"nothing":             {nil, record.ErrCorrupt},
-		"cut short":           {sample(t)[:70], record.ErrCorrupt},
-		"two batches":         {slices.Concat(sample(t), sample(t)), record.ErrInvalid},
-		"old magic":           {set(16, 1), record.ErrCorrupt},
-		"control":             {set(22, 0x20), record.ErrInvalid},
-		"log append time":     {set(22, 0x08), record.ErrInvalid},
-		"unknown codec":       {set(22, 5), record.ErrCompression},
-		"not gzip":            {set(22, 1), record.ErrCompression},
-		"negative span":       {set(23, 0xff), record.ErrCorrupt},
-		"count below span":    {set(60, 1), record.ErrInvalid},
-		"huge count":          {reseal(hugeCount), record.ErrInvalid},
-		"wrong max timestamp": {set(42, 9), record.ErrInvalid},
-		"offset gap":          {set(record.HeaderSize+3, 2), record.ErrInvalid},
-		"trailing byte":       {reseal(append(sample(t), 0)), record.ErrInvalid},
-		"huge key":            {withRecord(math.MaxInt32), record.ErrInvalid},
-		"huge header count":   {withRecord(-1, -1, math.MaxInt32), record.ErrInvalid},
-		"null header key":     {withRecord(-1, -1, 1, -1, -1), record.ErrInvalid},
-		"padded record":       {withRecord(-1, -1, 0, 0), record.ErrInvalid},
+		"nothing":           {nil, record.ErrCorrupt},
+		"cut short":         {sample(t)[:70], record.ErrCorrupt},
+		"two batches":       {slices.Concat(sample(t), sample(t)), record.ErrInvalid},
+		"old magic":         {set(16, 1), record.ErrCorrupt},
+		"control":           {set(22, 0x20), record.ErrInvalid},
+		"log append time":   {set(22, 0x08), record.ErrInvalid},
+		"unknown codec":     {set(22, 5), record.ErrCompression},
+		"not gzip":          {set(22, 1), record.ErrCompression},
+		"negative span":     {set(23, 0xff), record.ErrCorrupt},
+		"count below span":  {set(60, 1), record.ErrInvalid},
+		"huge count":        {reseal(hugeCount), record.ErrInvalid},
+		"offset gap":        {set(record.HeaderSize+3, 2), record.ErrInvalid},
+		"trailing byte":     {reseal(append(sample(t), 0)), record.ErrInvalid},
+		"huge key":          {withRecord(math.MaxInt32), record.ErrInvalid},
+		"huge header count": {withRecord(-1, -1, math.MaxInt32), record.ErrInvalid},
+		"null header key":   {withRecord(-1, -1, 1, -1, -1), record.ErrInvalid},
+		"padded record":     {withRecord(-1, -1, 0, 0), record.ErrInvalid},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

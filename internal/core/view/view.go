@@ -90,7 +90,9 @@ type Replica struct {
 	Broker        proto.NodeID
 	Start, End    record.Offset
 	HighWatermark record.Offset // as this replica knows it
+	LastStable    record.Offset // where a read_committed consumer stops
 	Synced        record.Offset // what a power cut would leave
+	Cleaned       record.Offset // how far compaction has come
 	Bytes         int64
 	Epochs        []record.EpochStart
 	Records       []Record // those inside the Window

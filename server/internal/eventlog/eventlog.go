@@ -142,7 +142,7 @@ func (l *Log) write(line slog.Record) {
 func levelOf(e event.Event) slog.Level {
 	warn := false
 	switch e := e.(type) {
-	case event.DiskFailed:
+	case event.CompactionFailed, event.DiskFailed:
 		return slog.LevelError
 	case event.MemberRemoved:
 		warn = e.Cause != event.RemovalLeft && e.Cause != event.RemovalReplaced
