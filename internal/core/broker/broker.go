@@ -11,11 +11,13 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/datadir"
+	"github.com/glasslog/glasslog/internal/core/group"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/metadata"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/replica"
+	"github.com/glasslog/glasslog/internal/core/txn"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
@@ -42,7 +44,11 @@ type Broker struct {
 	identity    identity
 	membership  membership
 	controllers controllers
-	replicas    *replica.Set // nil until the directory has been read
+	verifiers   map[proto.NodeID]*host.Link // to transactions' coordinators
+	replicas    *replica.Set                // nil until the directory has been read
+
+	transactions *txn.Coordinator   // set with replicas
+	groups       *group.Coordinator // likewise
 
 	image    *metadata.Image
 	offset   proto.MetadataOffset
@@ -63,6 +69,7 @@ func Start(env host.Env, options Options) *Broker {
 		image:    metadata.NewImage(),
 	}
 	b.membership = membership{broker: b, epoch: proto.NoBrokerEpoch, incarnation: proto.NewUUID(env.Rand())}
+	b.verifiers = map[proto.NodeID]*host.Link{}
 	b.controllers.connect(env, options.Controllers)
 
 	fs := options.Dir.FS
@@ -81,8 +88,10 @@ func Start(env host.Env, options Options) *Broker {
 			b.identity = found
 			b.replicas = replica.NewSet(replica.Options{
 				Env: env, FS: fs, Self: b.id, Static: options.Static, Codecs: options.Codecs,
-				AlterPartition: b.alterPartition, OnSettled: b.progress,
+				AlterPartition: b.alterPartition, VerifyTxn: b.verifyWithCoordinator, OnSettled: b.progress,
 			}, stored)
+			b.groups = group.New(b.replicas, b.settings.Groups)
+			b.startTransactions()
 			b.membership.register()
 		}
 	})
@@ -124,6 +133,7 @@ func (b *Broker) Stop(done func()) {
 			done() // no log was opened, so the last shutdown's record stands
 			return
 		}
+		b.transactions.Close()
 		b.replicas.Close(func(err error) {
 			if err != nil {
 				b.halt(err)

@@ -4,6 +4,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/journal"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/view"
 )
 
 // findCoordinator answers from the metadata, once it has tried to create the coordinators'
@@ -50,4 +51,12 @@ func (b *Broker) coordinatorOf(topic, key string) (proto.Node, proto.Status) {
 		return nobody, proto.CoordinatorNotAvailable.Status("The coordinator is the leader of %s-%d, which has none.", topic, partition.Partition)
 	}
 	return b.image.Broker(partition.Leader).Node, proto.Status{}
+}
+
+// Groups pictures the groups that the broker coordinates, by name. It changes nothing.
+func (b *Broker) Groups() []view.Group {
+	if b.groups == nil {
+		return nil
+	}
+	return b.groups.View()
 }

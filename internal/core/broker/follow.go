@@ -32,6 +32,7 @@ func (b *Broker) fetchMetadata() {
 // impact is which replicas a run of records can have affected.
 type impact struct {
 	all        bool
+	deletion   bool
 	partitions []proto.TopicPartition
 }
 
@@ -59,6 +60,12 @@ func (b *Broker) apply(response *proto.FetchMetadataResponse) error {
 	} else {
 		b.replicas.Refresh(hit.partitions)
 	}
+	if b.membership.known() {
+		b.transactions.Refresh()
+	}
+	if hit.all || hit.deletion {
+		b.groups.TopicsDeleted()
+	}
 	b.progress()
 	return nil
 }
@@ -66,12 +73,13 @@ func (b *Broker) apply(response *proto.FetchMetadataResponse) error {
 // add notes what r will change in image.
 func (hit *impact) add(r metadata.Record, image *metadata.Image, self proto.NodeID) {
 	switch {
-	case hit.all:
+	case hit.all, r.ProducerIDs != nil:
 	case r.Partition != nil:
 		if topic := image.TopicByID(r.Partition.TopicID); topic != nil {
 			hit.partitions = append(hit.partitions, proto.TopicPartition{Topic: topic.Name, Partition: r.Partition.Partition})
 		}
 	case r.Deletion != nil:
+		hit.deletion = true
 		hit.addTopic(image.TopicByID(r.Deletion.ID))
 	case r.Configs != nil && r.Configs.Type == proto.TopicResource:
 		hit.addTopic(image.Topic(r.Configs.Name))

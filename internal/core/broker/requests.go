@@ -22,12 +22,20 @@ func (b *Broker) Handle(call host.Call) {
 		b.produce(call, request)
 	case *proto.FetchRequest:
 		b.fetch(call, request)
+	case *proto.WriteTxnMarkersRequest:
+		b.writeMarkers(call, request)
+	case *proto.DescribeProducersRequest:
+		call.Reply(b.describeProducers(request))
+	case *proto.InitProducerIDRequest, *proto.AddPartitionsToTxnRequest, *proto.AddOffsetsToTxnRequest, *proto.EndTxnRequest, *proto.VerifyTxnRequest:
+		b.serveTransaction(call)
 	case *proto.ReplicaFetchRequest:
 		b.replicas.ServeFollower(call, request)
 	case *proto.ReplicaLogsRequest:
 		call.Reply(b.describeLogs(request))
 	case *proto.ListOffsetsRequest:
 		b.listOffsets(call, request)
+	case *proto.DeleteRecordsRequest:
+		b.deleteRecords(call, request)
 	case *proto.OffsetForLeaderEpochRequest:
 		call.Reply(b.epochEnds(request))
 	case *proto.FindCoordinatorRequest:
@@ -37,7 +45,9 @@ func (b *Broker) Handle(call host.Call) {
 	case *proto.DescribeConfigsRequest:
 		call.Reply(b.describeConfigs(request))
 	default:
-		b.forwardCall(call)
+		if !b.groups.Handle(call) {
+			b.forwardCall(call)
+		}
 	}
 }
 
@@ -56,10 +66,36 @@ func (b *Broker) admit(request proto.Request) proto.Status {
 		partitions = len(request.Partitions)
 	case *proto.ListOffsetsRequest:
 		partitions = len(request.Partitions)
+	case *proto.DeleteRecordsRequest:
+		partitions = len(request.Partitions)
 	case *proto.OffsetForLeaderEpochRequest:
 		partitions = len(request.Partitions)
 	case *proto.FindCoordinatorRequest:
 		names = len(request.Keys)
+	case *proto.SyncGroupRequest:
+		names = len(request.Assignments)
+	case *proto.LeaveGroupRequest:
+		names = len(request.Members)
+	case *proto.ListGroupsRequest:
+		names = len(request.States)
+	case *proto.DescribeGroupsRequest:
+		names = len(request.Groups)
+	case *proto.DeleteGroupsRequest:
+		names = len(request.Groups)
+	case *proto.OffsetCommitRequest:
+		partitions = len(request.Commits)
+	case *proto.TxnOffsetCommitRequest:
+		partitions = len(request.Commits)
+	case *proto.OffsetFetchRequest:
+		partitions = len(request.Partitions)
+	case *proto.OffsetDeleteRequest:
+		partitions = len(request.Partitions)
+	case *proto.AddPartitionsToTxnRequest:
+		partitions = len(request.Partitions)
+	case *proto.WriteTxnMarkersRequest:
+		partitions = len(request.Markers)
+	case *proto.DescribeProducersRequest:
+		partitions = len(request.Partitions)
 	case *proto.MetadataRequest:
 		names = len(request.Topics)
 	case *proto.DescribeConfigsRequest:
@@ -69,7 +105,7 @@ func (b *Broker) admit(request proto.Request) proto.Status {
 	case partitions > maxPartitionsPerRequest:
 		return proto.InvalidRequest.Status("The request names %d partitions; the limit is %d.", partitions, maxPartitionsPerRequest)
 	case names > maxNamesPerRequest:
-		return proto.InvalidRequest.Status("The request names %d topics or brokers; the limit is %d.", names, maxNamesPerRequest)
+		return proto.InvalidRequest.Status("The request names %d topics, brokers, groups or members; the limit is %d.", names, maxNamesPerRequest)
 	}
 	return proto.Status{}
 }

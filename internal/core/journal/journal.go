@@ -20,8 +20,6 @@ import (
 )
 
 const (
-	// commitTimeout is Kafka's offsets.commit.timeout.ms.
-	commitTimeout = 5 * time.Second
 	// loadChunk bounds how long loading holds the event loop at a time.
 	loadChunk      = 256 << 10
 	loadRetryDelay = time.Second
@@ -45,6 +43,7 @@ type Journal struct {
 	replica *replica.Replica
 	epoch   record.Epoch
 	state   State
+	timeout time.Duration // for a commit
 
 	began   host.Time
 	applied record.Offset
@@ -175,7 +174,7 @@ func (j *Journal) wait(done func(proto.Status), start func(func(proto.ProduceRes
 	if j.ended {
 		finish(proto.ProduceResult{})
 	} else if write := start(finish); write != nil {
-		timer = j.env.After(commitTimeout, func() { write.Abandon(proto.RequestTimedOut) })
+		timer = j.env.After(j.timeout, func() { write.Abandon(proto.RequestTimedOut) })
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf16"
 
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/replica"
 )
@@ -34,8 +35,9 @@ type Shards[S State] struct {
 // of topic, and then loads the partition into it.
 func NewShards[S State](set *replica.Set, topic string, open func(*Journal) S) *Shards[S] {
 	s := &Shards[S]{set: set, topic: topic, journals: map[int32]*Journal{}}
+	timeout := config.Layers{Static: set.Static}.ForBroker().Groups.CommitTimeout
 	set.Host(topic, func(r *replica.Replica) replica.Tenant {
-		j := &Journal{env: set.Env, self: set.Self, replica: r, epoch: r.Epoch(), began: set.Env.Now()}
+		j := &Journal{env: set.Env, self: set.Self, replica: r, epoch: r.Epoch(), timeout: timeout, began: set.Env.Now()}
 		j.state = open(j)
 		s.journals[r.Name().Partition] = j
 		j.env.After(0, j.load)

@@ -25,9 +25,6 @@ func (w *Writer) Int16(v int16) { *w = binary.BigEndian.AppendUint16(*w, uint16(
 func (w *Writer) Int32(v int32) { *w = binary.BigEndian.AppendUint32(*w, uint32(v)) }
 func (w *Writer) Int64(v int64) { *w = binary.BigEndian.AppendUint64(*w, uint64(v)) }
 
-// Uvarint writes a length or a tag as Kafka's newer, flexible versions do.
-func (w *Writer) Uvarint(v int) { *w = binary.AppendUvarint(*w, uint64(v)) }
-
 // Count starts an array of n items.
 func (w *Writer) Count(n int) { w.Int32(int32(n)) }
 
@@ -122,14 +119,3 @@ func (r *Reader) Bytes() []byte { return r.take(int(r.Int32())) }
 
 // Raw reads n bytes that have no length before them.
 func (r *Reader) Raw(n int) []byte { return r.take(n) }
-
-// Uvarint reads a length or a tag of a flexible version.
-func (r *Reader) Uvarint() int {
-	v, size := binary.Uvarint(r.data)
-	if size <= 0 || v > math.MaxInt32 {
-		r.data, r.err = nil, ErrMalformed
-		return 0
-	}
-	r.take(size)
-	return int(v)
-}
