@@ -47,7 +47,7 @@ func (l *Lab) waitFor(d time.Duration, done func() bool) (bool, error) {
 	return early, err
 }
 
-func compileWait(args []string) (action, error) {
+func compileWait(_ flags, args []string) (action, error) {
 	if len(args) != 1 {
 		return nil, errUsage
 	}
@@ -58,7 +58,7 @@ func compileWait(args []string) (action, error) {
 	}, err
 }
 
-func compileStep(args []string) (action, error) {
+func compileStep(_ flags, args []string) (action, error) {
 	if len(args) != 1 {
 		return nil, errUsage
 	}
@@ -74,14 +74,13 @@ func compileStep(args []string) (action, error) {
 	}, err
 }
 
-func compileUntil(args []string) (action, error) {
+func compileUntil(f flags, args []string) (action, error) {
 	// The flags come last, and a negative number in the condition is not one of them.
 	at := 0
 	for at < len(args) && !strings.HasPrefix(args[at], "--") {
 		at++
 	}
 	timeout := defaultUntilTimeout
-	f := newFlags()
 	f.duration(&timeout, "timeout")
 	if err := f.parse(args[at:], 0); err != nil {
 		return nil, err
@@ -97,7 +96,7 @@ func compileUntil(args []string) (action, error) {
 	}, err
 }
 
-func compileExpect(args []string) (action, error) {
+func compileExpect(_ flags, args []string) (action, error) {
 	goal, err := parseCondition(strings.Join(args, " "))
 	return func(l *Lab) error {
 		if c := l.cluster(); !goal.holds(c) {
@@ -107,7 +106,7 @@ func compileExpect(args []string) (action, error) {
 	}, err
 }
 
-func compileInterrupt(args []string) (action, error) {
+func compileInterrupt(_ flags, args []string) (action, error) {
 	if len(args) != 1 {
 		return nil, errUsage
 	}

@@ -59,9 +59,8 @@ type cluster struct {
 	bootSteps int64
 }
 
-func compileCluster(args []string) (action, error) {
+func compileCluster(f flags, args []string) (action, error) {
 	s := defaultShape
-	f := newFlags()
 	f.number(&s.brokers, "brokers", 1, maxBrokers)
 	f.number(&s.controllers, "controllers", 1, 3)
 	settings := f.settings()
@@ -156,7 +155,7 @@ func (c *cluster) observe(source string, e event.Event) {
 }
 
 // announce emits an event for a lab command.
-func (c *cluster) announce(e event.Event) { c.world.Emit("lab", e) }
+func (c *cluster) announce(e event.Event) { c.world.Emit(world.Operator, e) }
 
 func (c *cluster) bytes() int64 {
 	return c.world.Bytes() + c.ledger.Bytes() + c.footprint.bytes

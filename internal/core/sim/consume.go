@@ -23,9 +23,8 @@ type consumeOrder struct {
 	settings *config.Consumer
 }
 
-func compileConsume(args []string) (action, error) {
+func compileConsume(f flags, args []string) (action, error) {
 	o := &consumeOrder{}
-	f := newFlags()
 	f.duration(&o.work, "work")
 	f.String("group", "", "")
 	settings := f.settings()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,15 +24,17 @@ func newFlags() flags {
 }
 
 // parse expects exactly that many arguments beside the flags.
-func (f flags) parse(args []string, plain int) error {
+func (f flags) parse(args []string, plain int) error { return f.parseBetween(args, plain, plain) }
+
+func (f flags) parseBetween(args []string, least, most int) error {
 	switch err := f.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		return errUsage
 	case err != nil:
 		return err
-	case f.NArg() > plain:
-		return fmt.Errorf("%w: %q is one too many", errUsage, f.Arg(plain))
-	case f.NArg() < plain:
+	case f.NArg() > most:
+		return fmt.Errorf("%w: %q is one too many", errUsage, f.Arg(most))
+	case f.NArg() < least:
 		return errUsage
 	}
 	return nil
@@ -85,4 +88,54 @@ func parseDuration(text string) (time.Duration, error) {
 		return 0, errTooLong
 	}
 	return d, nil
+}
+
+func (f flags) bytes(target *int64, name string, most int64) {
+	f.Func(name, "", func(text string) (err error) {
+		*target, err = parseBytes(text, most)
+		return err
+	})
+}
+
+var byteUnits = map[string]int64{"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30}
+
+func parseBytes(text string, most int64) (int64, error) {
+	suffix := strings.TrimLeft(text, "0123456789")
+	unit, known := byteUnits[strings.ToLower(suffix)]
+	n, err := strconv.ParseInt(strings.TrimSuffix(text, suffix), 10, 64)
+	switch {
+	case known && n > most/unit:
+		return 0, overLimit("%s is more than %d bytes", text, most)
+	case !known || err != nil:
+		return 0, fmt.Errorf("%q is not a size such as 500, 64KiB, 10MB or 1GiB", text)
+	}
+	return n * unit, nil
+}
+
+// choice adds a flag that takes one of a few words.
+func (f flags) choice(name string, set func(string), words ...string) {
+	f.Func(name, "", func(text string) error {
+		if text = strings.ToLower(text); !slices.Contains(words, text) {
+			return fmt.Errorf("it must be one of %s", strings.Join(words, ", "))
+		}
+		set(text)
+		return nil
+	})
+}
+
+// atMostOne refuses flags that contradict each other.
+func (f flags) atMostOne(names ...string) error {
+	given := slices.DeleteFunc(names, func(name string) bool { return !f.Changed(name) })
+	if len(given) > 1 {
+		return fmt.Errorf("give --%s or --%s, not both", given[0], given[1])
+	}
+	return nil
+}
+
+// needs refuses any of the dependent flags that comes without the one it modifies.
+func (f flags) needs(name string, dependent ...string) error {
+	if at := slices.IndexFunc(dependent, f.Changed); at >= 0 && !f.Changed(name) {
+		return fmt.Errorf("--%s needs --%s", dependent[at], name)
+	}
+	return nil
 }

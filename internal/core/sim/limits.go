@@ -28,6 +28,8 @@ const (
 	maxCount      = 10_000_000
 	maxRate       = 1_000_000
 	maxRecordSize = 8 << 20
+	maxBytes      = 1 << 40 // of a disk, or in a second
+	minSpeed      = 1000
 	maxTime       = 30 * 24 * time.Hour
 )
 

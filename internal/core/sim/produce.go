@@ -31,9 +31,8 @@ type produceOrder struct {
 	settings    *config.Producer
 }
 
-func compileProduce(args []string) (action, error) {
+func compileProduce(f flags, args []string) (action, error) {
 	o := &produceOrder{keys: [][]byte{nil}}
-	f := newFlags()
 	f.number(&o.count, "count", 1, maxCount)
 	f.number(&o.rate, "rate", 1, maxRate)
 	f.number(&o.size, "size", 0, maxRecordSize)

@@ -13,7 +13,7 @@ import (
 // verb is one of the lab's own commands.
 type verb struct {
 	name, arguments, summary string
-	compile                  func(args []string) (action, error)
+	compile                  func(f flags, args []string) (action, error)
 }
 
 var verbs = []verb{
@@ -28,8 +28,12 @@ var verbs = []verb{
 	{"start", "WHO", "restart or thaw a process", compileStart},
 	{"isolate", "WHO", "cut a node off from the other nodes, or a client from all", compileFault(event.Isolate)},
 	{"delay", "FROM TO DURATION", "slow one direction of a link", compileDelay},
-	{"hold", "FROM TO", "queue all that would arrive over one direction of a link", compileHold},
-	{"heal", "", "end every isolate, delay and hold", compileHeal},
+	{"hold", "FROM TO [--api API [--only requests|replies]]", "queue all that would arrive over one direction of a link", compileHold},
+	{"drop", "FROM TO --api API [--only requests|replies] [--count 1] [--skip 0]", "lose the next such message, and its connection", compileDrop},
+	{"refuse", "FROM TO --api API --error NAME [--count 1] [--skip 0]", "answer the next such request with an error", compileRefuse},
+	{"heal", "", "end every isolate, delay, hold, drop and refuse", compileHeal},
+	{"link", "(WHO | FROM TO) --speed BYTES", "limit a network interface, or one direction of a link, to so many bytes a second", compileLink},
+	{"disk", "WHO [--size BYTES | --free BYTES] [--speed BYTES] [--latency DURATION] [--fail | --repair]", "change a node's disk", compileDisk},
 	{"wait", "DURATION", "let simulated time pass: 200ms, 45s, 3h", compileWait},
 	{"step", "N", "let N events happen", compileStep},
 	{"until", "CONDITION [--timeout 5m]", "wait for a condition, such as ledger.acked >= 10", compileUntil},
@@ -52,7 +56,7 @@ func compileVerb(pipeline script.Pipeline) (action, error) {
 		return nil, fmt.Errorf("lab has no verb %q: lab help lists them", c.Args[1])
 	}
 	v := verbs[at]
-	run, err := v.compile(c.Args[2:])
+	run, err := v.compile(newFlags(), c.Args[2:])
 	if errors.Is(err, errUsage) {
 		return nil, fmt.Errorf("%w; usage: %s", err, v.usage())
 	}

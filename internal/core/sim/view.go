@@ -118,9 +118,9 @@ func (p partitionIn) records(broker proto.NodeID, from, to record.Offset) []view
 }
 
 func forScreen(data []byte) string {
-	const maxBytes = 48
-	if len(data) > maxBytes {
-		return strings.ToValidUTF8(string(data[:maxBytes]), "") + "…"
+	const most = 48
+	if len(data) > most {
+		return strings.ToValidUTF8(string(data[:most]), "") + "…"
 	}
 	return strings.ToValidUTF8(string(data), "\uFFFD")
 }

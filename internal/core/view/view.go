@@ -12,6 +12,7 @@ type Cluster struct {
 	AtMs      int64
 	Processes []Process // controllers, then brokers, then clients
 	Topics    []Topic   // by name
+	Groups    []Group   // by name
 	Messages  []Message
 	Links     []LinkFault
 	Ledger    Ledger
@@ -56,6 +57,7 @@ type Process struct {
 	Active   bool       // controllers
 	Topic    string     // clients
 	Acks     string     // producers
+	Group    string     // consumers
 	Reading  []Position // consumers
 }
 
@@ -107,6 +109,9 @@ type Record struct {
 	Value     string
 	Confirmed bool // its producer was told that it is stored
 	Lost      bool // confirmed, and missing from the leader's log
+	Marker    bool // it ends a transaction, and has no key or value
+	Aborted   bool // it belongs to an aborted transaction, or is the marker of one
+	Tombstone bool
 }
 
 // Window says which records a picture includes: for each partition, the last Records
@@ -131,6 +136,7 @@ type Message struct {
 type LinkFault struct {
 	From, To string
 	Held     bool
+	API      string // if set, only its messages are held
 	DelayMs  int64
 }
 
@@ -149,4 +155,6 @@ type Ledger struct {
 	ProcessedOutOfOrder int64 `json:"processed_out_of_order"`
 	Repeated            int64 `json:"repeated"`
 	Skipped             int64 `json:"skipped"`
+	Aborted             int64 `json:"aborted"`
+	ProcessedAborted    int64 `json:"processed_aborted"`
 }

@@ -27,13 +27,22 @@ type packet struct {
 	conn          *conn
 	call          *call // of a request or reply
 	sent, arrives host.Time
-	payload       int    // bytes of record batches
-	digest        uint32 // stands for those batches in the trace
+	through       host.Time // when a limited link has carried it
+	payload       int       // bytes of record batches
+	digest        uint32    // stands for those batches in the trace
 }
 
 func (p *packet) bytes() int64 {
 	const overhead = 256
 	return overhead + int64(p.payload)
+}
+
+// way is 0 from the client and 1 from the server.
+func (p *packet) way() int {
+	if p.kind >= reply {
+		return 1
+	}
+	return 0
 }
 
 // conn is a connection. Each end closes by itself, and tells the other over the network.
@@ -44,7 +53,8 @@ type conn struct {
 	broken         func(error)
 	clientOpen     bool
 	serverOpen     bool
-	undelivered    int // requests
+	undelivered    int    // requests
+	parkedOn       [2]int // packets, by their way
 }
 
 // Dial implements host.Env.
@@ -126,7 +136,7 @@ func (c *conn) arrive(l *link, p *packet) {
 		c.accept(l.to.process)
 	case request:
 		c.undelivered--
-		if !c.serverOpen {
+		if !c.serverOpen || l.catch(p) {
 			return
 		}
 		l.world.trace.delivery(l.world.now, l, p)
@@ -137,7 +147,7 @@ func (c *conn) arrive(l *link, p *packet) {
 	case closing:
 		c.closeServer()
 	case reply:
-		if c.clientOpen {
+		if c.clientOpen && !l.catch(p) {
 			l.world.trace.delivery(l.world.now, l, p)
 			c.client.receive(p.call.finish)
 		}
@@ -183,6 +193,9 @@ func (x *call) Reply(response proto.Response) {
 		panic("a " + x.request.API().Name + " request was answered twice")
 	}
 	x.answered = true
+	if observe := x.conn.server.OnReply; observe != nil {
+		observe(x.request, response)
+	}
 	if proto.OneWay(x.request) || !x.conn.serverOpen {
 		return
 	}

@@ -23,6 +23,10 @@ type link struct {
 	delay    time.Duration
 	held     bool
 	cut      bool // by isolation, or an end without power
+	wire     pipe
+	traps    []Trap
+	stalled  []Traffic
+	parked   []*packet // those that have arrived, and are stalled
 }
 
 func (w *World) link(from, to *Machine) *link {
@@ -46,7 +50,8 @@ func (l *link) blocked() bool { return l.held || l.cut }
 
 func (l *link) send(p *packet) {
 	p.sent = l.world.now
-	p.arrives = p.sent.Add(latency.draw(l.random) + l.delay)
+	l.transmit(p)
+	p.arrives = p.through.Add(latency.draw(l.random) + l.delay)
 	if n := len(l.packets); n > 0 {
 		p.arrives = max(p.arrives, l.packets[n-1].arrives)
 	}
@@ -74,15 +79,26 @@ func (l *link) deliverFirst() {
 	} else {
 		l.packets = l.packets[1:]
 	}
+	l.arm()
+	if l.park(p) {
+		return
+	}
 	l.world.inTransit -= p.bytes()
 	l.world.delivered += int64(p.payload)
-	l.arm()
 	p.conn.arrive(l, p)
 }
 
 // drop removes the packets that doomed picks.
 func (l *link) drop(doomed func(*packet) bool) {
 	before := len(l.packets)
+	l.parked = slices.DeleteFunc(l.parked, func(p *packet) bool {
+		if !doomed(p) {
+			return false
+		}
+		l.world.inTransit -= p.bytes()
+		p.conn.parkedOn[p.way()]--
+		return true
+	})
 	l.packets = slices.DeleteFunc(l.packets, func(p *packet) bool {
 		if !doomed(p) {
 			return false
@@ -107,8 +123,8 @@ func (l *link) change(held bool, delay time.Duration) {
 	l.held, l.cut, l.delay = held, l.isCut(), delay
 	released := wasBlocked && !l.blocked()
 	if released || delay < wasDelay {
-		arrives := l.world.now.Add(latency.least + delay)
 		for _, p := range l.packets {
+			arrives := max(l.world.now, p.through).Add(latency.least + delay)
 			if released || p.arrives > arrives {
 				p.arrives = arrives
 			}
@@ -137,13 +153,15 @@ func (w *World) Delay(from, to *Machine, d time.Duration) {
 	l.change(l.held, d)
 }
 
-// Heal ends every isolation, delay and hold.
+// Heal ends every isolation, delay, hold and trap.
 func (w *World) Heal() {
 	for _, m := range w.machines {
 		m.isolated = false
 	}
 	for _, l := range w.links {
 		l.change(false, 0)
+		l.unpark()
+		l.traps = nil
 	}
 }
 
@@ -154,6 +172,9 @@ func (w *World) Faults() []view.LinkFault {
 		if l.held || l.delay > 0 {
 			faults = append(faults, view.LinkFault{From: l.from.name, To: l.to.name, Held: l.held, DelayMs: l.delay.Milliseconds()})
 		}
+		for _, t := range l.stalled {
+			faults = append(faults, view.LinkFault{From: l.from.name, To: l.to.name, Held: true, API: t.API.Name})
+		}
 	}
 	return faults
 }
@@ -163,13 +184,14 @@ func (w *World) Messages(origin host.Time) []view.Message {
 	const perLink = 16
 	var messages []view.Message
 	for _, l := range w.links {
-		for _, p := range l.packets[:min(len(l.packets), perLink)] {
+		parked := l.parked[:min(len(l.parked), perLink)]
+		for i, p := range slices.Concat(parked, l.packets[:min(len(l.packets), perLink)]) {
 			if p.call == nil {
 				continue
 			}
 			messages = append(messages, view.Message{
 				From: l.from.name, To: l.to.name,
-				API: p.call.request.API().Name, Reply: p.kind == reply, Records: p.payload > 0, Held: l.blocked(),
+				API: p.call.request.API().Name, Reply: p.kind == reply, Records: p.payload > 0, Held: l.blocked() || i < len(parked),
 				SentMs: p.sent.Sub(origin).Milliseconds(), ArrivesMs: p.arrives.Sub(origin).Milliseconds(),
 				Percent: int(min(100, 100*w.now.Sub(p.sent).Nanoseconds()/max(1, p.arrives.Sub(p.sent).Nanoseconds()))),
 			})

@@ -30,6 +30,11 @@ type Machine struct {
 	links     map[*Machine]*link // outward
 	off       bool
 	isolated  bool
+
+	outward, inward    pipe // the network interface
+	drive              Drive
+	platter            pipe
+	measured, unsynced int64 // bytes: the disk's use when last looked at, and its growth since a sync
 }
 
 // AddClient adds a machine that only makes connections.
@@ -130,16 +135,25 @@ func (m *Machine) Isolate() {
 
 func (m *Machine) replaceDisk() {
 	m.disk = disk.NewMemory()
+	m.drive.Failed = false
+	m.disk.SetCapacity(m.drive.Size)
 	m.disk.SetFault(func(op disk.Op, name string) error {
+		m.measure()
 		if op != disk.OpRead && m.OnDiskChange != nil {
 			m.OnDiskChange(name)
+		}
+		if m.drive.Failed {
+			return errBrokenDisk
 		}
 		return nil
 	})
 	m.disk.OnDirty(func() {
 		// The delay runs from the oldest write that is still unsynced.
 		m.cancelWriteBack()
-		m.writeBack = m.world.schedule(nil, writeBackDelay, m.disk.WriteBack)
+		m.writeBack = m.world.schedule(nil, writeBackDelay, func() {
+			m.disk.WriteBack()
+			m.measured, m.unsynced = m.disk.Used(), 0
+		})
 	})
 }
 

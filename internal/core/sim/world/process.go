@@ -28,6 +28,8 @@ type Process struct {
 	// OnBatch, if set, sees each batch that the process sends, as the copy that a leader
 	// will write its offsets into.
 	OnBatch func(tp proto.TopicPartition, sent, copied record.Batch)
+	// OnReply, if set, sees each answer that the process gives, whether or not it arrives.
+	OnReply func(proto.Request, proto.Response)
 
 	world   *World
 	machine *Machine
@@ -49,7 +51,7 @@ func (p *Process) After(d time.Duration, fire func()) host.Timer {
 // Go implements host.Env. The work is done when its time is up, so a process that ends before
 // then has done none of it.
 func (p *Process) Go(kind host.JobKind, work func() error, done func(error)) {
-	p.world.schedule(p, jobTimes[kind].draw(p.machine.hardware), func() { done(work()) })
+	p.world.schedule(p, p.machine.jobTime(kind), func() { done(work()) })
 }
 
 // Rand implements host.Env.

@@ -19,6 +19,9 @@ import (
 // dawn is where every world's clock starts: 2026-01-01T00:00:00Z.
 const dawn = host.Time(1_767_225_600 * time.Second)
 
+// Operator is the source of the events that tell of injected faults.
+const Operator = "lab"
+
 // World is one run.
 type World struct {
 	seed     uint64
