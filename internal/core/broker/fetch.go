@@ -60,7 +60,7 @@ func (p *poll) read() {
 			return
 		}
 		p.sources[i] = source{leader, leader.Epoch()}
-		leader.Read(wanted.Offset, max(int(wanted.MaxBytes), 0), budget, func(result proto.FetchResult, more bool) {
+		leader.Read(wanted.Offset, p.request.ReadCommitted, max(int(wanted.MaxBytes), 0), budget, func(result proto.FetchResult, more bool) {
 			p.results[i] = result
 			full = full || more && result.Batches.Len() > 0
 			next()
@@ -71,7 +71,7 @@ func (p *poll) read() {
 func (p *poll) fail(i int, status proto.Status) {
 	p.results[i] = proto.FetchResult{
 		TopicPartition: p.request.Partitions[i].TopicPartition, Status: status,
-		HighWatermark: record.NoOffset, LogStartOffset: record.NoOffset,
+		HighWatermark: record.NoOffset, LastStableOffset: record.NoOffset, LogStartOffset: record.NoOffset,
 	}
 }
 

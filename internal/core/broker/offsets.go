@@ -25,7 +25,7 @@ func (b *Broker) listOffsets(call host.Call, request *proto.ListOffsetsRequest) 
 			if leader, status := b.replicas.Leader(query.TopicPartition, query.LeaderEpoch); status.Failed() {
 				found(log.Hit{}, status)
 			} else {
-				leader.FindOffset(query.Timestamp, found)
+				leader.FindOffset(query.Timestamp, request.ReadCommitted, found)
 			}
 		})
 	}, func() { call.Reply(response) })

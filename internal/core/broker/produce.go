@@ -26,11 +26,17 @@ func (b *Broker) produce(call host.Call, request *proto.ProduceRequest) {
 		refuse(call, proto.InvalidRequiredAcks.Status("acks is %d, and must be -1 (all), 0 or 1.", acks))
 		return
 	}
+	if b.lacksTransactionalID(request) {
+		refuse(call, proto.TransactionalIDUnauthorized.Status("The request has a transactional batch and no transactional id."))
+		return
+	}
 	// The extra count keeps the reply back until every batch has been tried.
 	p := &production{broker: b, call: call, request: request, open: len(request.Partitions) + 1}
 	p.response.Partitions = make([]proto.ProduceResult, len(request.Partitions))
 	for i := range request.Partitions {
-		b.replicas.WhenOpen(request.Partitions[i].TopicPartition, func() { p.append(i) })
+		b.replicas.WhenOpen(request.Partitions[i].TopicPartition, func() {
+			b.replicas.Recompress(&request.Partitions[i], func() { p.append(i) })
+		})
 	}
 	if p.open > 1 && request.Acks == proto.AcksAll {
 		p.timer = b.env.After(time.Duration(request.TimeoutMs)*time.Millisecond, p.expire)
@@ -45,12 +51,15 @@ func (p *production) append(i int) {
 		p.step()
 	}
 	leader, status := p.broker.replicas.Leader(partition.TopicPartition, nil)
+	if proto.IsInternalTopic(partition.Topic) {
+		status = proto.InvalidTopic.Status("Only brokers may write to the internal topic %s.", partition.Topic)
+	}
 	if p.expired {
 		status = proto.Status{Code: proto.RequestTimedOut}
 	}
 	if status.Failed() {
 		done(replica.FailedWrite(partition.TopicPartition, status))
-	} else if write := leader.Append(partition, p.request.Acks, done); write != nil {
+	} else if write := leader.Produce(p.request.TransactionalID, partition, p.request.Acks, done); write != nil {
 		p.writes = append(p.writes, write)
 	}
 }

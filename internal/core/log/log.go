@@ -6,7 +6,7 @@
 // and learn from ErrChanged if they were overtaken.
 //
 // Offsets rise and may have gaps. After any crash the log is a prefix of what was written,
-// without the segments that retention took, and holds all that was reported synced.
+// without what retention, deletion and compaction took, and holds all that was reported synced.
 package log
 
 import (
@@ -41,9 +41,10 @@ type tuning struct {
 	indexInterval int64 // bytes between entries of the index on disk
 	pointInterval int64 // bytes between recovery points
 	tailBatches   int   // how many of the newest batches can always be found without a job
+	cleanStep     int64 // bytes that one job of a compaction reads
 }
 
-var defaultTuning = tuning{indexInterval: 64 << 10, pointInterval: 16 << 20, tailBatches: 256}
+var defaultTuning = tuning{indexInterval: 64 << 10, pointInterval: 16 << 20, tailBatches: 256, cleanStep: 8 << 20}
 
 // Log is one open partition.
 type Log struct {
@@ -56,9 +57,12 @@ type Log struct {
 	epochs   []record.EpochStart
 	size     int64
 	torn     int64
+	bounds   Bounds
+	retired  []retirement // oldest first
 
 	syncer
 	tasks
+	derivation
 
 	sincePoint  int64 // bytes appended since a recovery point was last begun
 	pointStale  bool  // the recovery point on disk does not describe the whole log
@@ -78,8 +82,8 @@ func (l *Log) Configure(options Options) { l.options = options }
 // OnFailure sets what to call if a background job of the log's own fails.
 func (l *Log) OnFailure(report func(error)) { l.onFailure = report }
 
-// Start is the lowest offset that the log may hold.
-func (l *Log) Start() record.Offset { return l.segments[0].base }
+// Start is the lowest offset that the log may hold. It can lie inside a batch.
+func (l *Log) Start() record.Offset { return max(l.segments[0].base, l.bounds.Start) }
 
 // End is the offset after the last batch.
 func (l *Log) End() record.Offset { return l.active().end.next }
@@ -147,6 +151,7 @@ func (l *Log) Append(batches []byte) error {
 		active.add(batch, l.store.indexInterval)
 		active.remember(l.store.tailBatches)
 		l.epochs = noteEpoch(l.epochs, record.EpochStart{Epoch: batch.LeaderEpoch(), Start: batch.BaseOffset()})
+		l.apply(batch[:batch.Size()], l.env.Now())
 		rest = rest[batch.Size():]
 	}
 	active.written = l.env.Now()
@@ -204,6 +209,7 @@ func (l *Log) roll() error {
 	}
 	l.segments = append(l.segments, newSegment(snapshot{summary: emptySummary(l.End()), file: file}, l.env.Now()))
 	l.namesDirty, l.pointStale = true, true
+	l.capture(l.End())
 	l.requestPoint()
 	return nil
 }

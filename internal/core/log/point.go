@@ -143,12 +143,15 @@ func (l *Log) requestPoint() {
 func (l *Log) recordPoint(done func(error)) {
 	st, segments := l.store, l.snapshots()
 	l.sincePoint, l.pointStale = 0, false
+	l.capture(l.End())
 	l.sync(func(err error) {
 		if err != nil {
 			done(err)
 			return
 		}
-		l.job(host.JobSync, func() error { return st.savePoint(segments) }, func(err error) {
+		d, adopt := l.lendDerived()
+		l.job(host.JobSync, func() error { return d.saveWith(func() error { return st.savePoint(segments) }) }, func(err error) {
+			adopt()
 			switch {
 			case err == nil:
 				l.pointSaved(segments)

@@ -21,9 +21,13 @@ func Open(env host.Env, fs disk.FS, tp proto.TopicPartition, id proto.UUID, opti
 }
 
 func open(l *Log, id proto.UUID, done func(*Log, error)) {
-	r := &recovery{store: l.store}
+	r, now := &recovery{store: l.store}, l.env.Now()
+	var restored derivation
 	l.env.Go(host.JobMaintain, func() error {
 		err := r.run(id)
+		if err == nil {
+			restored, err = r.restore(r.segments, now)
+		}
 		if err != nil {
 			err = errors.Join(err, closeFiles(r.segments))
 		}
@@ -39,6 +43,8 @@ func open(l *Log, id proto.UUID, done func(*Log, error)) {
 			segments[i].foreign = r.trusted[i]
 		}
 		l.setSegments(segments)
+		l.bounds = r.bounds
+		l.derivation = restored
 		l.synced, l.torn, l.pointStale = l.End(), r.torn, r.pointStale
 		done(l, nil)
 	})
@@ -49,6 +55,7 @@ type recovery struct {
 	store
 	point      []summary
 	pointFound bool
+	bounds     Bounds
 
 	segments   []snapshot // those to keep
 	trusted    []int64    // for each, the bytes that were taken on the point's word
@@ -70,6 +77,12 @@ func (r *recovery) run(id proto.UUID) error {
 	if r.point, r.pointFound, err = r.readPoint(); err != nil {
 		return err
 	}
+	if r.bounds, err = r.readBounds(); err != nil {
+		return err
+	}
+	if err := r.recoverSwaps(); err != nil {
+		return err
+	}
 	bases, err := r.listSegments()
 	if err != nil {
 		return err
@@ -81,6 +94,9 @@ func (r *recovery) run(id proto.UUID) error {
 		err = r.create()
 	} else {
 		err = r.recover(bases)
+	}
+	if err == nil {
+		r.bounds, err = r.fitBounds(r.bounds, r.segments[len(r.segments)-1].end.next)
 	}
 	if err != nil {
 		return err

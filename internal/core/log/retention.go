@@ -1,6 +1,7 @@
 package log
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -13,6 +14,8 @@ type Retention struct {
 	Age   time.Duration
 	Bytes int64
 	Below record.Offset // the high watermark: a segment that reaches above it stays
+
+	before record.Offset // a start that is yet to be saved
 }
 
 // Deleted is what retention removed. As in Kafka size is applied first, and ByAge says
@@ -53,14 +56,11 @@ func (l *Log) expired(rule Retention) Deleted {
 			due.Bytes += s.end.pos
 		}
 	}
+	take(func(s *segment) bool { return s.end.next <= max(l.bounds.Start, rule.before) })
 	take(func(s *segment) bool { return rule.Bytes >= 0 && l.size-due.Bytes-s.end.pos >= rule.Bytes })
 	bySize := due.Segments
 	take(func(s *segment) bool {
-		newest := s.end.maxTimestamp
-		if newest < 0 {
-			newest = s.written.Millis()
-		}
-		return rule.Age >= 0 && l.env.Now().Millis()-newest > rule.Age.Milliseconds()
+		return rule.Age >= 0 && l.env.Now().Millis()-s.newest() > rule.Age.Milliseconds()
 	})
 	due.ByAge = due.Segments > bySize
 	return due
@@ -93,16 +93,18 @@ func (l *Log) deleteExpired(rule Retention, done func(Deleted, error)) {
 // removeOldest leaves the recovery point alone: recovery expects the first segments to be gone.
 func (l *Log) removeOldest(count int, done func(error)) {
 	st, doomed := l.store, l.snapshots()[:count]
+	d, adopt := l.lendDerived()
 	l.setSegments(slices.Clone(l.segments[count:]))
-	l.job(host.JobMaintain, func() error {
+	remove := func() error {
 		err := closeFiles(doomed)
 		for i := 0; i < count && err == nil; i++ {
 			err = st.removeSegment(doomed[i].base)
 		}
 		return err
-	}, func(err error) {
-		if err != nil {
-			err = l.fail(err)
+	}
+	l.job(host.JobMaintain, func() error { return d.outlive(count, remove) }, func(err error) {
+		if adopt(); err != nil {
+			err = errors.Join(l.fail(err), closeFiles(doomed))
 		}
 		done(err)
 	})

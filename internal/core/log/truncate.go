@@ -60,16 +60,28 @@ func (l *Log) rewrite(work func(old []snapshot) ([]snapshot, error), done func(e
 			done(err)
 			return
 		}
-		segments := l.snapshots()
+		st, segments, now := l.store, l.snapshots(), l.env.Now()
+		bounds := l.bounds
+		var restored derivation
 		l.job(host.JobMaintain, func() (err error) {
-			segments, err = work(segments)
+			if segments, err = work(segments); err != nil {
+				return err
+			}
+			if bounds, err = st.fitBounds(bounds, segments[len(segments)-1].end.next); err == nil {
+				restored, err = st.restore(segments, now)
+			}
+			if err != nil {
+				err = errors.Join(err, closeFiles(segments))
+			}
 			return err
 		}, func(err error) {
 			if err != nil {
 				done(l.fail(err))
 				return
 			}
+			l.bounds = bounds
 			l.adopt(segments)
+			l.derivation = restored
 			done(nil)
 		})
 	})
@@ -135,6 +147,9 @@ func (st store) truncate(old []snapshot, to record.Offset) ([]snapshot, error) {
 
 // restart empties the first segment and renames it, so that the log always has a start.
 func (st store) restart(old []snapshot, start record.Offset) ([]snapshot, error) {
+	if err := st.forgetDerived(); err != nil {
+		return nil, err
+	}
 	if err := disk.WriteFile(st.fs, st.dir+pointFile, nil); err != nil {
 		return nil, err
 	}

@@ -46,6 +46,7 @@ const (
 	InvalidTransactionTimeout    ErrorCode = 50
 	ConcurrentTransactions       ErrorCode = 51
 	TransactionCoordinatorFenced ErrorCode = 52
+	TransactionalIDUnauthorized  ErrorCode = 53
 	OperationNotAttempted        ErrorCode = 55
 	KafkaStorageError            ErrorCode = 56
 	UnknownProducerID            ErrorCode = 59
@@ -123,6 +124,7 @@ var codes = map[ErrorCode]codeInfo{
 	InvalidTransactionTimeout:    {"INVALID_TRANSACTION_TIMEOUT", final, "The transaction timeout is larger than transaction.max.timeout.ms."},
 	ConcurrentTransactions:       {"CONCURRENT_TRANSACTIONS", retriable, "Another operation on the same transaction is still under way."},
 	TransactionCoordinatorFenced: {"TRANSACTION_COORDINATOR_FENCED", final, "The coordinator that sent the marker has been replaced."},
+	TransactionalIDUnauthorized:  {"TRANSACTIONAL_ID_AUTHORIZATION_FAILED", final, "Transactional records need a transactional id."},
 	OperationNotAttempted:        {"OPERATION_NOT_ATTEMPTED", final, "The operation was not attempted, because another part of the request failed."},
 	KafkaStorageError:            {"KAFKA_STORAGE_ERROR", retriable, "Disk error when trying to access log file on the disk."},
 	UnknownProducerID:            {"UNKNOWN_PRODUCER_ID", final, "The broker has no state for this producer id."},

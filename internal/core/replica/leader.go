@@ -15,7 +15,9 @@ type leadership struct {
 	followers []*follower
 	proposal  *proposal
 	waiting   []*Write // under acks=all, in offset order
+	deletions []*deletion
 	tenant    Tenant
+	gates     map[record.ProducerID]*gate
 }
 
 // lead starts an epoch as leader, or carries on with a changed ISR or settings.
@@ -56,6 +58,7 @@ func (r *Replica) resign() {
 	if l.tenant != nil {
 		l.tenant.Resigned()
 	}
+	r.closeGates(l)
 	for _, write := range l.waiting {
 		write.Abandon(proto.NotLeaderOrFollower)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/glasslog/glasslog/internal/core/log"
+	"github.com/glasslog/glasslog/internal/core/producers"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -15,10 +16,24 @@ type Budget struct {
 }
 
 // Read gives a consumer a leader's committed batches from offset, and says whether more are
-// committed than it got. done may run before Read returns.
-func (r *Replica) Read(offset record.Offset, maxBytes int, budget *Budget, done func(result proto.FetchResult, more bool)) {
-	r.read(offset, r.highWatermark, maxBytes, budget, func(result proto.FetchResult, next record.Offset) {
-		done(result, next < result.HighWatermark)
+// committed than it got. With readCommitted it stops at the last stable offset, and lists the
+// aborted transactions among them. done may run before Read returns.
+func (r *Replica) Read(offset record.Offset, readCommitted bool, maxBytes int, budget *Budget, done func(result proto.FetchResult, more bool)) {
+	leading, until := r.leading, r.visibleEnd(readCommitted)
+	r.read(offset, until, maxBytes, budget, func(result proto.FetchResult, next record.Offset) {
+		if !readCommitted || result.Batches.Len() == 0 {
+			done(result, next < until)
+			return
+		}
+		r.log.Aborted(offset, next, func(aborted []producers.Aborted, err error) {
+			if result.Status = r.readStatus(leading, err); result.Failed() {
+				result.Batches, aborted = proto.Batches{}, nil
+			}
+			for _, a := range aborted {
+				result.Aborted = append(result.Aborted, proto.AbortedTxn{ProducerID: a.ProducerID, FirstOffset: a.First})
+			}
+			done(result, next < until)
+		})
 	})
 }
 
@@ -46,7 +61,7 @@ func (r *Replica) read(from, until record.Offset, maxBytes int, budget *Budget, 
 }
 
 func (r *Replica) emptyResult() proto.FetchResult {
-	return proto.FetchResult{TopicPartition: r.name, HighWatermark: r.highWatermark, LogStartOffset: r.log.Start()}
+	return proto.FetchResult{TopicPartition: r.name, HighWatermark: r.highWatermark, LastStableOffset: r.LastStable(), LogStartOffset: r.log.Start()}
 }
 
 func (r *Replica) checkRange(offset record.Offset) proto.Status {
@@ -80,8 +95,9 @@ func (r *Replica) Epoch() record.Epoch {
 	return r.leading.epoch
 }
 
-// Watch calls wake whenever the high watermark moves or the replica stops leading, until
-// cancelled. wake must not call back into the replica or cancel a watch.
+// Watch calls wake whenever the high watermark moves, which is also what moves the last stable
+// offset, or the replica stops leading, until cancelled.
+// wake must not call back into the replica or cancel a watch.
 func (r *Replica) Watch(wake func()) (cancel func()) {
 	element := r.readers.PushBack(wake)
 	return func() { r.readers.Remove(element) }
@@ -94,8 +110,8 @@ func (r *Replica) wakeReaders() {
 }
 
 // FindOffset answers ListOffsets on a leader. done may run before it returns.
-func (r *Replica) FindOffset(timestamp int64, done func(log.Hit, proto.Status)) {
-	leading := r.leading
+func (r *Replica) FindOffset(timestamp int64, readCommitted bool, done func(log.Hit, proto.Status)) {
+	leading, until := r.leading, r.visibleEnd(readCommitted)
 	// Until the watermark reaches this epoch's start, the last leader may have shown more.
 	var behind proto.Status
 	if r.highWatermark < leading.start {
@@ -105,11 +121,11 @@ func (r *Replica) FindOffset(timestamp int64, done func(log.Hit, proto.Status)) 
 	case timestamp == proto.EarliestTimestamp:
 		done(log.Hit{Offset: r.log.Start(), Timestamp: -1, Epoch: r.firstEpoch()}, proto.Status{})
 	case timestamp == proto.LatestTimestamp:
-		done(log.Hit{Offset: r.highWatermark, Timestamp: -1, Epoch: leading.epoch}, behind)
+		done(log.Hit{Offset: until, Timestamp: -1, Epoch: leading.epoch}, behind)
 	case timestamp < proto.MaxTimestamp:
 		done(log.Hit{}, proto.InvalidRequest.Status("Timestamp %d has no meaning: give a time, -1, -2 or -3.", timestamp))
 	default:
-		r.log.OffsetForTime(timestamp, r.highWatermark, func(hit log.Hit, err error) {
+		r.log.OffsetForTime(timestamp, until, func(hit log.Hit, err error) {
 			status := r.readStatus(leading, err)
 			if !status.Failed() && hit.Offset == record.NoOffset {
 				status = behind
@@ -120,10 +136,13 @@ func (r *Replica) FindOffset(timestamp int64, done func(log.Hit, proto.Status)) 
 }
 
 func (r *Replica) firstEpoch() record.Epoch {
-	if epochs := r.log.Epochs(); len(epochs) > 0 {
-		return epochs[0].Epoch
+	first := r.leading.epoch
+	for i, e := range r.log.Epochs() {
+		if (i == 0 || e.Start <= r.log.Start()) && r.log.Start() < r.log.End() {
+			first = e.Epoch
+		}
 	}
-	return r.leading.epoch
+	return first
 }
 
 // EpochEnd says where an epoch ends in a leader's log.

@@ -38,6 +38,10 @@ type Replica struct {
 	mustSync record.Offset
 	syncedAt host.Time
 
+	leaderCleaned  record.Offset // how far all replicas have compacted, by a leader's last word
+	followingStart bool          // the log start is on its way to the leader's
+	uncleanable    bool
+
 	// At most one of these is set.
 	leading   *leadership
 	following *subscription
@@ -55,7 +59,11 @@ func (r *Replica) update(state *metadata.Partition, settings *config.Topic) {
 }
 
 func logOptions(settings *config.Topic) log.Options {
-	return log.Options{SegmentBytes: settings.SegmentBytes, SegmentAge: settings.SegmentAge}
+	options := log.Options{SegmentBytes: settings.SegmentBytes, SegmentAge: settings.SegmentAge}
+	if settings.Compact {
+		options.SegmentAge = min(options.SegmentAge, settings.MaxCompactionLag)
+	}
+	return options
 }
 
 func (r *Replica) minISR() int { return r.state.MinISR(r.settings) }
@@ -130,6 +138,7 @@ func (r *Replica) setHighWatermark(offset record.Offset) {
 	if offset != r.highWatermark {
 		r.highWatermark = offset
 		r.set.watermarksChanged = true
+		r.log.Producers().Commit(offset)
 	}
 }
 
@@ -146,7 +155,9 @@ func (r *Replica) View() view.Replica {
 		Start:         r.log.Start(),
 		End:           r.log.End(),
 		HighWatermark: r.highWatermark,
+		LastStable:    r.LastStable(),
 		Synced:        r.log.Synced(),
+		Cleaned:       r.log.Cleaned(),
 		Bytes:         r.log.Size(),
 		Epochs:        slices.Clone(r.log.Epochs()),
 	}

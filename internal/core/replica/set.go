@@ -25,6 +25,8 @@ type Options struct {
 	Codecs record.Codecs
 	// AlterPartition makes one attempt to reach the controller.
 	AlterPartition func(*proto.AlterPartitionRequest, func(*proto.AlterPartitionResponse, error))
+	// VerifyTxn makes one attempt to ask a transaction's coordinator, and calls back later.
+	VerifyTxn func(*proto.VerifyTxnRequest, func(proto.Status))
 	// OnSettled is called when the last log that was being opened or removed is done.
 	OnSettled func()
 }
@@ -43,10 +45,14 @@ type Set struct {
 	unopened map[proto.TopicPartition]proto.UUID
 	busy     map[proto.TopicPartition][]func() // with what waits for its job to end
 
+	recompressing map[proto.TopicPartition][]recompression // with what waits behind the job
+
 	feeds    map[proto.NodeID]*feed
 	fetchers map[proto.NodeID]*fetcher
 	sessions int64
 	proposer proposer
+
+	applicants int // that wait at all the leaders' gates
 
 	savedWatermarks   map[proto.PartitionID]record.Offset // of logs not yet opened
 	watermarksChanged bool
@@ -78,6 +84,7 @@ func NewSet(options Options, stored Stored) *Set {
 		unopened:        map[proto.TopicPartition]proto.UUID{},
 		busy:            map[proto.TopicPartition][]func(){},
 		tenants:         map[string]func(*Replica) Tenant{},
+		recompressing:   map[proto.TopicPartition][]recompression{},
 		feeds:           map[proto.NodeID]*feed{},
 		fetchers:        map[proto.NodeID]*fetcher{},
 		savedWatermarks: stored.watermarks,

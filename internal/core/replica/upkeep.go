@@ -12,6 +12,8 @@ func (s *Set) startUpkeep() {
 	s.every(s.settings.ReplicaLagTime/2, s.eachReplica((*Replica).checkFollowers))
 	s.every(s.settings.FlushSchedulerInterval, s.eachReplica((*Replica).flushIfOld))
 	s.every(s.settings.RetentionCheckInterval, s.eachReplica((*Replica).applyRetention))
+	s.every(s.settings.ProducerExpirationCheck, s.eachReplica((*Replica).expireProducers))
+	s.restCleaner()
 	s.every(s.settings.WatermarkCheckpointInterval, func() {
 		if s.watermarksChanged && !s.savingWatermarks {
 			s.saveWatermarks(s.sorted(), s.settle)
@@ -50,6 +52,9 @@ func (r *Replica) flushIfOld() {
 }
 
 func (r *Replica) applyRetention() {
+	if !r.settings.Delete {
+		return
+	}
 	from := r.log.Start()
 	rule := log.Retention{Age: r.settings.Retention, Bytes: r.settings.RetentionBytes, Below: r.highWatermark}
 	r.log.DeleteExpired(rule, func(deleted log.Deleted, err error) {
@@ -61,6 +66,7 @@ func (r *Replica) applyRetention() {
 			r.set.Env.Emit(event.SegmentsExpired{
 				Partition: r.name, Broker: r.set.Self, From: from, To: r.log.Start(), Bytes: deleted.Bytes, ByAge: deleted.ByAge,
 			})
+			r.boundsMoved()
 		}
 	})
 }

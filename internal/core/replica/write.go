@@ -12,30 +12,41 @@ import (
 type Write struct {
 	replica   *Replica
 	base, end record.Offset
+	// timestamp is the stored batch's highest.
+	timestamp int64
 	done      func(proto.ProduceResult) // nil once called
 }
 
 // Append stores a producer's batch in a leader's log and calls done once with the outcome,
 // possibly before it returns. If the outcome is still open it returns the Write.
 func (r *Replica) Append(p *proto.ProducePartition, acks proto.Acks, done func(proto.ProduceResult)) *Write {
-	write := &Write{replica: r, base: r.log.End(), done: done}
-	status := r.admit(p, acks)
+	write := &Write{replica: r, done: done}
+	r.append(write, p, acks)
+	return write.ifOpen()
+}
+
+func (r *Replica) append(write *Write, p *proto.ProducePartition, acks proto.Acks) {
+	status, duplicate := r.admit(p, acks), false
 	if !status.Failed() {
+		duplicate, status = r.checkProducer(p.Batch, write)
+	}
+	if !status.Failed() && !duplicate {
+		write.base = r.log.End()
 		status = r.store(p.Batch)
+		write.end, write.timestamp = r.log.End(), p.Batch.MaxTimestamp()
 	}
 	if status.Failed() {
-		r.set.Env.Emit(event.WriteRefused{
-			Partition: r.name, Broker: r.set.Self, Code: status.Code, Message: status.Message,
-			ISR: len(r.state.ISR), MinISR: r.minISR(),
-		})
-		write.finish(status)
-		return nil
+		write.refuse(status)
+		return
 	}
-	write.end = r.log.End()
+	r.confirm(write, acks)
+}
 
+// confirm finishes a write that is in the log, when acks allows.
+func (r *Replica) confirm(write *Write, acks proto.Acks) {
 	switch leading := r.leading; {
 	case acks == proto.AcksAll:
-		leading.waiting = append(leading.waiting, write)
+		r.awaitWatermark(write)
 	case acks == proto.AcksLeader && r.owesSync():
 		r.sync(func() {
 			if r.leading != leading {
@@ -47,10 +58,22 @@ func (r *Replica) Append(p *proto.ProducePartition, acks proto.Acks, done func(p
 		write.finish(proto.Status{})
 	}
 	r.advance()
-	if write.done == nil {
+}
+
+func (w *Write) ifOpen() *Write {
+	if w.done == nil {
 		return nil
 	}
-	return write
+	return w
+}
+
+func (w *Write) refuse(status proto.Status) {
+	r := w.replica
+	r.set.Env.Emit(event.WriteRefused{
+		Partition: r.name, Broker: r.set.Self, Code: status.Code, Message: status.Message,
+		ISR: len(r.state.ISR), MinISR: r.minISR(),
+	})
+	w.finish(status)
 }
 
 func (r *Replica) admit(p *proto.ProducePartition, acks proto.Acks) proto.Status {
@@ -62,19 +85,22 @@ func (r *Replica) admit(p *proto.ProducePartition, acks proto.Acks) proto.Status
 		return proto.RecordListTooLarge.Status("The batch for %s is %d bytes, which is above segment.bytes (%d).",
 			r.name, size, r.settings.SegmentBytes)
 	}
-	if _, err := p.Check(r.set.Codecs); err != nil {
+	summary, err := p.Check(r.set.Codecs)
+	if err != nil {
 		return batchStatus(err)
 	}
 	if acks == proto.AcksAll && len(r.state.ISR) < r.minISR() {
 		return proto.Status{Code: proto.NotEnoughReplicas}
 	}
-	return proto.Status{}
+	return r.checkRecords(summary)
 }
 
 func batchStatus(err error) proto.Status {
 	switch {
 	case errors.Is(err, record.ErrInvalid):
 		return proto.StatusOf(err, proto.InvalidRecord)
+	case errors.Is(err, record.ErrTooLarge):
+		return proto.StatusOf(err, proto.MessageTooLarge)
 	case errors.Is(err, record.ErrCompression):
 		return proto.StatusOf(err, proto.UnsupportedCompressionType)
 	}
@@ -85,6 +111,9 @@ func (r *Replica) store(batch record.Batch) proto.Status {
 	end := r.log.End()
 	for _, f := range r.leading.followers {
 		f.creditIdleFetches(end)
+	}
+	if r.settings.LogAppendTime {
+		batch.SetLogAppendTime(r.set.Env.Now().Millis())
 	}
 	batch.Stamp(end, r.leading.epoch)
 	if err := r.log.Append(batch); err != nil {
@@ -125,7 +154,11 @@ func (w *Write) finish(status proto.Status) {
 		done(FailedWrite(w.replica.name, status))
 		return
 	}
-	done(proto.ProduceResult{TopicPartition: w.replica.name, BaseOffset: w.base, LogStartOffset: w.replica.log.Start()})
+	result := proto.ProduceResult{TopicPartition: w.replica.name, BaseOffset: w.base, LogStartOffset: w.replica.log.Start()}
+	if w.replica.settings.LogAppendTime {
+		result.LogAppendTimeMs = w.timestamp
+	}
+	done(result)
 }
 
 // FailedWrite is the result of a write that was not confirmed. Its offsets are -1, so that

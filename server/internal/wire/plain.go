@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 
+	"github.com/glasslog/glasslog/internal/core/producers"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -99,6 +100,7 @@ func Plain(request *proto.FetchRequest, response *proto.FetchResponse, codecs re
 
 // unpack adds the records of data from NextOffset on, while there is room.
 func (p *plainFetchResult) unpack(data []byte, codecs record.Codecs, room *int) error {
+	filter := producers.NewFilter(p.Aborted)
 	for len(data) > 0 && *room > 0 {
 		batch, rest, err := record.Next(data)
 		if err != nil {
@@ -109,12 +111,12 @@ func (p *plainFetchResult) unpack(data []byte, codecs record.Codecs, room *int) 
 		}
 		// Records that are passed over stay in memory with their batch. They count only after
 		// it, so that they cannot keep a reader from making progress.
-		passed := 0
+		passed, hidden := 0, filter.Hides(batch)
 		for r, err := range batch.Records(codecs) {
 			if err != nil || *room <= 0 {
 				return err
 			}
-			if r.Offset < p.NextOffset || batch.Control() {
+			if r.Offset < p.NextOffset || hidden {
 				passed += plainSize(r)
 				continue
 			}

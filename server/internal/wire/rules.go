@@ -12,7 +12,9 @@ import (
 var defaults = []any{
 	proto.ProduceRequest{Acks: proto.AcksAll, TimeoutMs: 30_000},
 	proto.FetchRequest{MaxWaitMs: 500, MinBytes: 1, MaxBytes: 50 << 20},
+	proto.InitProducerIDRequest{TransactionTimeoutMs: 60_000},
 	proto.FetchPartition{MaxBytes: 1 << 20},
+	proto.DeleteRecordsRequest{TimeoutMs: 30_000},
 	proto.ListOffsetsPartition{Timestamp: proto.LatestTimestamp},
 }
 
@@ -53,6 +55,8 @@ func checkShape(request proto.Request, response proto.Response) error {
 		return oneEach(q.Partitions, response.(*proto.ListOffsetsResponse).Partitions)
 	case *proto.OffsetForLeaderEpochRequest:
 		return oneEach(q.Partitions, response.(*proto.OffsetForLeaderEpochResponse).Partitions)
+	case *proto.DeleteRecordsRequest:
+		return oneEach(q.Partitions, response.(*proto.DeleteRecordsResponse).Partitions)
 	case *proto.CreateTopicsRequest:
 		return oneEach(q.Topics, response.(*proto.CreateTopicsResponse).Topics)
 	case *proto.CreatePartitionsRequest:
@@ -63,6 +67,12 @@ func checkShape(request proto.Request, response proto.Response) error {
 		return oneEach(q.Resources, response.(*proto.DescribeConfigsResponse).Resources)
 	case *proto.AlterConfigsRequest:
 		return oneEach(q.Resources, response.(*proto.AlterConfigsResponse).Resources)
+	case *proto.WriteTxnMarkersRequest:
+		return oneEach(q.Markers, response.(*proto.WriteTxnMarkersResponse).Markers)
+	case *proto.DescribeProducersRequest:
+		return oneEach(q.Partitions, response.(*proto.DescribeProducersResponse).Partitions)
+	case *proto.AddPartitionsToTxnRequest:
+		return oneEach(q.Partitions, response.(*proto.AddPartitionsToTxnResponse).Partitions)
 	case *proto.ReplicaLogsRequest:
 		return oneEach(q.Partitions, response.(*proto.ReplicaLogsResponse).Partitions)
 	case *proto.AlterPartitionRequest:
