@@ -38,7 +38,7 @@ var placeholder = regexp.MustCompile(`\{(\w+)(?:\.\.(\w+))?\}`)
 
 // wordings lists the ways to say a kind of event. The first that applies is used.
 func wordings(kind string) []wording {
-	return slices.Concat(controllerEvents[kind], brokerEvents[kind], cleanerEvents[kind], producerStateEvents[kind], groupEvents[kind], clientEvents[kind], transactionEvents[kind], labEvents[kind])
+	return slices.Concat(controllerEvents[kind], operatingEvents[kind], brokerEvents[kind], cleanerEvents[kind], producerStateEvents[kind], groupEvents[kind], clientEvents[kind], consumerEvents[kind], transactionEvents[kind], labEvents[kind])
 }
 
 // Event says what was decided and why.
@@ -96,6 +96,8 @@ func (l Language) value(v any) string {
 		if v.Partition < 0 {
 			return v.Topic
 		}
+	case []proto.TopicPartition:
+		return "{" + strings.ReplaceAll(strings.Trim(fmt.Sprint(v), "[]"), " ", ", ") + "}"
 	case proto.Resource:
 		return l.resource(v)
 	}

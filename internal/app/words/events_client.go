@@ -8,10 +8,15 @@ var deliveryCauses = map[event.DeliveryCause]Phrase{
 	event.DeliveryExpired:      {"delivery.timeout.ms passed", "已超过 delivery.timeout.ms"},
 	event.DeliveryBlocked:      {"max.block.ms passed without metadata or buffer memory", "等待元数据或缓冲区超过了 max.block.ms"},
 	event.DeliveryAborted:      {"it was closed without waiting", "producer 没等发送完成就关闭了"},
+	event.DeliveryDropped:      {"its transaction cannot commit", "所属的事务已无法提交"},
+	event.DeliveryInDoubt:      {"sending it under a new epoch could store it twice", "换用新的 epoch 重发可能造成重复"},
 }
 
 var clientEvents = map[string][]wording{
 	"batch_retried": {
+		{when(func(e event.BatchRetried) bool { return e.MayBeStored && e.Idempotent }), Plain,
+			"{Source} will send a batch of {Records} to {Partition} again in {BackoffMs}: attempt {Attempts} ended in {Error}. If broker {Broker} stored it, its sequence number will prevent a second copy.",
+			"{Source} 将在 {BackoffMs}后向 {Partition} 重发 {Records} 条消息：第 {Attempts} 次尝试遇到 {Error}。即使 broker {Broker} 已经写入，序列号也能避免重复。"},
 		{when(func(e event.BatchRetried) bool { return e.MayBeStored }), Risk,
 			"{Source} will send a batch of {Records} to {Partition} again in {BackoffMs}: attempt {Attempts} ended in {Error}. Broker {Broker} may have stored it, so a duplicate is possible.",
 			"{Source} 将在 {BackoffMs}后向 {Partition} 重发 {Records} 条消息：第 {Attempts} 次尝试遇到 {Error}。broker {Broker} 可能已经写入，因此可能出现重复。"},

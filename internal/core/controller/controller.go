@@ -130,6 +130,8 @@ func (c *Controller) serve(call host.Call) {
 		c.fetchMetadata(call, request)
 	case *proto.AlterPartitionRequest:
 		c.submit(call, func(ch *change) proto.Response { return ch.alterPartition(request) })
+	case *proto.AllocateProducerIDsRequest:
+		c.submit(call, func(ch *change) proto.Response { return ch.allocateProducerIDs(request) })
 	case *proto.ForwardRequest:
 		c.submit(call, func(ch *change) proto.Response { return ch.forwarded(request) })
 	default:

@@ -6,7 +6,8 @@ import (
 )
 
 // BatchRetried says that a producer will send a batch again after Error, which is the name
-// of an error code. If MayBeStored, the retry can leave the records in the log twice.
+// of an error code. If MayBeStored, the retry can leave the records in the log twice, unless
+// the producer is Idempotent.
 type BatchRetried struct {
 	Partition   proto.TopicPartition
 	Broker      proto.NodeID
@@ -15,6 +16,7 @@ type BatchRetried struct {
 	Attempts    int
 	BackoffMs   int64
 	MayBeStored bool
+	Idempotent  bool
 }
 
 // DeliveryFailed says that a producer gave up on records. The partition number is -1 if
@@ -38,6 +40,8 @@ const (
 	DeliveryExpired      DeliveryCause = "expired" // delivery.timeout.ms passed
 	DeliveryBlocked      DeliveryCause = "blocked" // max.block.ms passed without metadata or memory
 	DeliveryAborted      DeliveryCause = "aborted" // the producer was closed without waiting
+	DeliveryDropped      DeliveryCause = "dropped" // its transaction cannot commit
+	DeliveryInDoubt      DeliveryCause = "doubt"   // it needs a new epoch, under which it could be stored twice
 )
 
 // PositionReset says that a consumer applied auto.offset.reset, whose value is Policy.

@@ -17,7 +17,8 @@ const MaxDeletions = 10_000
 
 // Image is the state that a series of records gives. Only Apply changes it.
 type Image struct {
-	Cluster Cluster
+	Cluster     Cluster
+	ProducerIDs ProducerIDs
 
 	brokers   []*Broker // by id
 	byName    map[string]*Topic
@@ -106,6 +107,8 @@ func (m *Image) Apply(r Record) error {
 		return m.setPartition(r.Partition)
 	case r.Configs != nil:
 		m.configs[r.Configs.Resource] = config.ValuesOf(r.Configs.Values)
+	case r.ProducerIDs != nil:
+		m.ProducerIDs = *r.ProducerIDs
 	case r.Deletion != nil:
 		m.deleteTopic(r.Deletion)
 	default:
@@ -155,7 +158,7 @@ func (m *Image) deleteTopic(name *TopicName) {
 
 // Snapshot returns records that rebuild the image from an empty one.
 func (m *Image) Snapshot() []Record {
-	records := []Record{{Cluster: new(m.Cluster)}}
+	records := []Record{{Cluster: new(m.Cluster)}, {ProducerIDs: new(m.ProducerIDs)}}
 	for _, name := range m.deletions {
 		records = append(records, Record{Deletion: name})
 	}

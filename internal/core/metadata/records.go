@@ -16,11 +16,12 @@ import (
 
 // Record has exactly one field set. What it points to is never changed once applied.
 type Record struct {
-	Cluster   *Cluster   `msgpack:"cluster,omitempty"`
-	Broker    *Broker    `msgpack:"broker,omitempty"`
-	Topic     *TopicName `msgpack:"topic,omitempty"`
-	Partition *Partition `msgpack:"partition,omitempty"`
-	Configs   *Configs   `msgpack:"configs,omitempty"`
+	Cluster     *Cluster     `msgpack:"cluster,omitempty"`
+	Broker      *Broker      `msgpack:"broker,omitempty"`
+	Topic       *TopicName   `msgpack:"topic,omitempty"`
+	Partition   *Partition   `msgpack:"partition,omitempty"`
+	Configs     *Configs     `msgpack:"configs,omitempty"`
+	ProducerIDs *ProducerIDs `msgpack:"producer_ids,omitempty"`
 	// Deletion removes a topic, and is remembered: a broker that was away deletes data only
 	// on this evidence, never because a topic is missing.
 	Deletion *TopicName `msgpack:"deletion,omitempty"`
@@ -64,12 +65,21 @@ type Partition struct {
 	// watermark stood still from then on, so they have every committed record.
 	ELR          []proto.NodeID `msgpack:"elr,omitempty"`
 	LastKnownELR []proto.NodeID `msgpack:"last_known_elr,omitempty"`
+	// During a reassignment Replicas holds old and new alike. It was Replicas without Adding,
+	// and will be Replicas without Removing. One that a replaced plan added is in both lists.
+	Adding   []proto.NodeID `msgpack:"adding,omitempty"`
+	Removing []proto.NodeID `msgpack:"removing,omitempty"`
 }
 
 // Configs is all the overrides of one resource, by name.
 type Configs struct {
 	proto.Resource `msgpack:",inline"`
 	Values         []proto.ConfigValue `msgpack:"values"`
+}
+
+// ProducerIDs says that the ids below Next have been given out.
+type ProducerIDs struct {
+	Next record.ProducerID `msgpack:"next"`
 }
 
 // Encode gives the bytes of one change.

@@ -146,6 +146,13 @@ func levelOf(e event.Event) slog.Level {
 		return slog.LevelError
 	case event.MemberRemoved:
 		warn = e.Cause != event.RemovalLeft && e.Cause != event.RemovalReplaced
+	case event.MarkerWritten, event.ProducersExpired, event.TransactionCompleted:
+		return slog.LevelDebug
+	case event.TransactionDecided:
+		if e.Cause == event.DecisionAsked {
+			return slog.LevelDebug
+		}
+		warn = e.Cause == event.DecisionTimedOut
 	case event.LeaderElected:
 		warn = e.Rule.Unclean()
 	case event.LogTruncated:

@@ -73,6 +73,8 @@ func checkShape(request proto.Request, response proto.Response) error {
 		return oneEach(q.Partitions, response.(*proto.DescribeProducersResponse).Partitions)
 	case *proto.AddPartitionsToTxnRequest:
 		return oneEach(q.Partitions, response.(*proto.AddPartitionsToTxnResponse).Partitions)
+	case *proto.ReassignPartitionsRequest:
+		return oneEach(q.Partitions, response.(*proto.ReassignPartitionsResponse).Partitions)
 	case *proto.ReplicaLogsRequest:
 		return oneEach(q.Partitions, response.(*proto.ReplicaLogsResponse).Partitions)
 	case *proto.AlterPartitionRequest:
@@ -85,6 +87,9 @@ func checkShape(request proto.Request, response proto.Response) error {
 			checkForwarded(q.DeleteTopics, r.DeleteTopics),
 			checkForwarded(q.AlterConfigs, r.AlterConfigs),
 			checkForwarded(q.ElectLeaders, r.ElectLeaders),
+			checkForwarded(q.ReassignPartitions, r.ReassignPartitions),
+			checkForwarded(q.DescribeControllers, r.DescribeControllers),
+			checkForwarded(q.AlterControllers, r.AlterControllers),
 		)
 	}
 	return nil
