@@ -16,22 +16,26 @@ func (b *Broker) verifyWithCoordinator(request *proto.VerifyTxnRequest, done fun
 		b.env.After(0, func() { done(status) })
 		return
 	}
-	link := b.verifiers[node.ID]
-	if link == nil || link.Address() != node.Address {
-		if link != nil {
-			moved := link
-			b.env.After(0, func() { moved.Fail(fmt.Errorf("broker %d has moved to %s", node.ID, node.Address)) })
-		}
-		link = host.NewLink(b.env, node.Address)
-		b.verifiers[node.ID] = link
-	}
-	host.Ask(link, request, b.settings.RequestTimeout, func(_ *proto.VerifyTxnResponse, err error) {
+	heard := func(_ *proto.VerifyTxnResponse, err error) {
 		status := proto.StatusOf(err, proto.NetworkException)
 		if status.Code == proto.LeaderNotAvailable { // a broker that is starting or stopping
 			status.Code = proto.CoordinatorNotAvailable
 		}
 		done(status)
-	})
+	}
+	if node.ID == b.id {
+		askSelf(b, request, heard)
+		return
+	}
+	link := b.verifiers[node.ID]
+	if link == nil || link.Address() != node.Address {
+		if moved := link; moved != nil {
+			b.env.After(0, func() { moved.Fail(fmt.Errorf("broker %d has moved to %s", node.ID, node.Address)) })
+		}
+		link = host.NewLink(b.env, node.Address)
+		b.verifiers[node.ID] = link
+	}
+	host.Ask(link, request, b.settings.RequestTimeout, heard)
 }
 
 // lacksTransactionalID reports whether a request has a transactional batch, and no name by

@@ -4,17 +4,15 @@ import "slices"
 
 // Why Kafka's other settings are refused.
 const (
-	noSecurity   = "glasslog does not support TLS or authentication yet"
-	noThrottling = "glasslog does not support replication throttles yet"
-	noRacks      = "glasslog does not support racks yet"
-	noTiering    = "glasslog does not support tiered storage"
-	noJava       = "glasslog cannot load Java classes"
-	noTuning     = "glasslog has no such control"
-	useFlags     = "it is set with the flags of glasslog serve"
+	noSecurity = "glasslog does not support TLS or authentication yet"
+	noRacks    = "glasslog does not support racks yet"
+	noTiering  = "glasslog does not support tiered storage"
+	noJava     = "glasslog cannot load Java classes"
+	noTuning   = "glasslog has no such control"
+	useFlags   = "it is set with the flags of glasslog serve"
 )
 
 var refusedEntries = slices.Concat(
-	refused(TopicScope, noThrottling, "follower.replication.throttled.replicas", "leader.replication.throttled.replicas"),
 	refused(TopicScope, noTiering, "local.retention.bytes", "local.retention.ms", "remote.log.copy.disable",
 		"remote.log.delete.on.disable", "remote.storage.enable"),
 	refused(TopicScope, noTuning, "file.delete.delay.ms", "index.interval.bytes", "preallocate", "segment.index.bytes", "segment.jitter.ms"),
@@ -24,7 +22,7 @@ var refusedEntries = slices.Concat(
 		"controller.quorum.voters", "inter.broker.listener.name", "listener.security.protocol.map", "listeners", "log.dir", "log.dirs",
 		"node.id", "process.roles"),
 	refused(perBroker, noTuning, "log.cleaner.io.buffer.load.factor", "log.cleaner.io.buffer.size", "log.cleaner.io.max.bytes.per.second"),
-	refused(perBroker, noThrottling, "follower.replication.throttled.rate", "leader.replication.throttled.rate"),
+	refused(perBroker, "glasslog always verifies transactions", "transaction.partition.verification.enable"),
 	refused(perBroker, noRacks, "broker.rack"),
 	refused(perBroker, noTuning, "log.index.interval.bytes", "log.index.size.max.bytes", "log.preallocate", "log.roll.jitter.ms",
 		"log.segment.delete.delay.ms", "num.replica.fetchers", "queued.max.requests", "replica.fetch.min.bytes",

@@ -74,6 +74,7 @@ func runModel(seed uint64, mount func(*disk.Memory) disk.FS) error {
 		{60, m.append}, {40, m.step}, {8, m.sync}, {24, m.read}, {8, m.lookUpTime}, {3, m.truncate},
 		{1, m.reset}, {3, m.expire}, {1, m.strike}, {3, m.armCrash}, {1, m.armError}, {1, m.close},
 		{1, m.disk.WriteBack}, {1, m.fillDisk},
+		{10, m.lookUpAborted}, {2, m.checkProducers}, {2, m.harmDerived},
 	}
 	var deck []func()
 	for _, action := range actions {
@@ -146,7 +147,7 @@ func (m *model) append() {
 			timestamps[i] = hosttest.Start.Millis() - 1000 + int64(next) + m.random.Int64N(40)
 		}
 		value := bytes.Repeat([]byte{byte(m.random.Uint32())}, m.random.IntN(60))
-		fresh = append(fresh, makeBatch(next, m.epoch, value, timestamps...))
+		fresh = append(fresh, m.byProducer(makeBatch(next, m.epoch, value, timestamps...)))
 		next = fresh[len(fresh)-1].NextOffset()
 	}
 	err := m.log.Append(slices.Concat(fresh...))
@@ -191,6 +192,7 @@ func (m *model) truncate() {
 			m.failf("the end is %d after a truncation to %d", m.log.End(), to)
 		}
 		m.batches, m.resetTo, m.minStart = kept, -1, min(m.minStart, m.log.Start())
+		m.checkProducers()
 	}
 }
 
@@ -309,5 +311,6 @@ func (m *model) reopen() {
 	if m.disk.SetFault(nil); m.err == nil {
 		m.log.OnFailure(func(err error) { m.ok("background job", err) })
 		m.checkRecovered()
+		m.checkProducers()
 	}
 }

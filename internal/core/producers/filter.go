@@ -32,7 +32,9 @@ func (f *Filter) Hides(batch record.Batch) bool {
 		f.aborting[f.ahead[0].ProducerID] = true
 	}
 	if batch.Control() {
-		delete(f.aborting, batch.Producer().ID)
+		if _, ends := batch.Marker(); ends {
+			delete(f.aborting, batch.Producer().ID)
+		}
 		return true
 	}
 	return batch.Transactional() && f.aborting[batch.Producer().ID]
