@@ -23,7 +23,7 @@ func wantDamage(t *testing.T, err error, names ...string) {
 	}
 }
 
-func TestTornTailIsCutAtEveryLength(t *testing.T) {
+func TestHazardTornTailIsCutAtEveryLength(t *testing.T) {
 	for size := 2 * unit; size < 4*unit; size++ {
 		r := newRig(t, lazy, Options{})
 		r.add(2)
@@ -37,7 +37,7 @@ func TestTornTailIsCutAtEveryLength(t *testing.T) {
 	}
 }
 
-func TestRecoveryChecksWhatTheCRCDoesNotCover(t *testing.T) {
+func TestHazardTornTailInWhatTheCRCDoesNotCover(t *testing.T) {
 	r := newRig(t, lazy, Options{})
 	r.put(firstSegment, slices.Concat(unitBatch(0, 0, 0), unitBatch(1, 0, 0), unitBatch(1, 0, 0)))
 	r.must(r.open())
@@ -156,7 +156,7 @@ func TestNewerPointIsRefused(t *testing.T) {
 	}
 }
 
-func TestFailedFsyncIsFinalAndItsPagesAreNotTrusted(t *testing.T) {
+func TestHazardFsyncFailureIsFinalAndItsPagesAreNotTrusted(t *testing.T) {
 	r := newRig(t, lazy, Options{})
 	r.add(2)
 	r.must(r.sync())

@@ -13,6 +13,7 @@ const (
 	segmentSuffix = ".log"
 	indexSuffix   = ".seek"
 	pointFile     = "/recovery-point"
+	boundsFile    = "/bounds"
 	topicIDFile   = "/partition.metadata"
 )
 

@@ -31,6 +31,7 @@ func (l *Log) Read(r Range, done func(Slice, error)) {
 	if l.refuseRead(func(err error) { done(nothing, err) }) {
 		return
 	}
+	r.From = max(r.From, l.bounds.Start)
 	s := l.segmentFrom(r.From)
 	if s == nil || r.From >= r.Until || r.MaxBytes <= 0 && !r.AtLeastOne {
 		done(nothing, nil)
@@ -46,7 +47,7 @@ func (l *Log) Read(r Range, done func(Slice, error)) {
 		return
 	}
 	read := &coldRead{finder: l.finder(s), Range: r, foreign: s.foreign, checked: s.checked}
-	l.lookUp([]*finder{read.finder}, read.run, func(err error) {
+	l.lookUp([]*finder{read.finder}, read.run, func() { l.Read(r, done) }, func(err error) {
 		if err != nil {
 			done(nothing, err)
 			return
@@ -99,11 +100,16 @@ func (l *Log) refuseRead(refuse func(error)) bool {
 func (l *Log) finder(s *segment) *finder { return &finder{store: l.store, snapshot: s.snapshot} }
 
 // lookUp runs work, which uses the finders (oldest first), and voids it if it was overtaken.
-func (l *Log) lookUp(finders []*finder, work func() error, done func(error)) {
-	generation := l.generation
+// After a compaction's swap it calls again instead, as work may have met the new file's index.
+func (l *Log) lookUp(finders []*finder, work func() error, again func(), done func(error)) {
+	generation, swaps := l.generation, l.bounds.Swaps
 	l.job(host.JobRead, work, func(err error) {
-		if l.generation != generation || finders[0].base < l.Start() {
+		if l.generation != generation || finders[0].base < l.segments[0].base {
 			done(ErrChanged)
+			return
+		}
+		if l.bounds.Swaps != swaps {
+			again()
 			return
 		}
 		for _, f := range finders {

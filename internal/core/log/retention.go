@@ -14,8 +14,6 @@ type Retention struct {
 	Age   time.Duration
 	Bytes int64
 	Below record.Offset // the high watermark: a segment that reaches above it stays
-
-	before record.Offset // a start that is yet to be saved
 }
 
 // Deleted is what retention removed. As in Kafka size is applied first, and ByAge says
@@ -29,19 +27,20 @@ type Deleted struct {
 // DeleteExpired removes whole segments from the front, the active one too if all of it has
 // expired. It needs no free space. If nothing is due it calls done at once, with zero.
 func (l *Log) DeleteExpired(rule Retention, done func(Deleted, error)) {
-	if err := l.writable(); err != nil || l.cuts > 0 || l.expired(rule).Segments == 0 {
+	if err := l.writable(); err != nil || l.cuts > 0 || l.expired(rule, l.Start()).Segments == 0 {
 		done(Deleted{}, err)
 		return
 	}
 	l.enqueue(func(finish func()) {
-		l.deleteExpired(rule, func(deleted Deleted, err error) {
+		l.deleteExpired(rule, l.Start(), func(deleted Deleted, err error) {
 			finish()
 			done(deleted, err)
 		})
 	})
 }
 
-func (l *Log) expired(rule Retention) Deleted {
+// expired also counts the segments that end at or before start.
+func (l *Log) expired(rule Retention, start record.Offset) Deleted {
 	var due Deleted
 	take := func(expired func(*segment) bool) {
 		for ; due.Segments < len(l.segments); due.Segments++ {
@@ -56,7 +55,7 @@ func (l *Log) expired(rule Retention) Deleted {
 			due.Bytes += s.end.pos
 		}
 	}
-	take(func(s *segment) bool { return s.end.next <= max(l.bounds.Start, rule.before) })
+	take(func(s *segment) bool { return s.end.next <= start })
 	take(func(s *segment) bool { return rule.Bytes >= 0 && l.size-due.Bytes-s.end.pos >= rule.Bytes })
 	bySize := due.Segments
 	take(func(s *segment) bool {
@@ -66,8 +65,8 @@ func (l *Log) expired(rule Retention) Deleted {
 	return due
 }
 
-func (l *Log) deleteExpired(rule Retention, done func(Deleted, error)) {
-	due, err := l.expired(rule), l.failure
+func (l *Log) deleteExpired(rule Retention, start record.Offset, done func(Deleted, error)) {
+	due, err := l.expired(rule, start), l.failure
 	if err == nil && due.Segments == len(l.segments) {
 		err = l.roll()
 	}

@@ -17,9 +17,9 @@ var (
 	orders   = proto.TopicPartition{Topic: "orders", Partition: 0}
 	ordersID = proto.UUID{1}
 	// small makes a few batches enough to reach the index, the recovery point and cold reads.
-	small = tuning{indexInterval: 300, pointInterval: 2500, tailBatches: 3}
+	small = tuning{indexInterval: 300, pointInterval: 2500, tailBatches: 3, cleanStep: 400}
 	// lazy records a recovery point only on a roll or a close.
-	lazy = tuning{indexInterval: 300, pointInterval: math.MaxInt64, tailBatches: 3}
+	lazy = tuning{indexInterval: 300, pointInterval: math.MaxInt64, tailBatches: 3, cleanStep: 400}
 )
 
 const (

@@ -66,6 +66,7 @@ func (l *Log) Close(sync bool, done func(error)) {
 	l.closed = true
 	l.generation++
 	l.enqueue(func(finish func()) {
+		l.releaseRetired()
 		release := func(err error) {
 			l.onIdle = func() { done(errors.Join(err, closeFiles(l.snapshots()))) }
 			finish()

@@ -2,6 +2,7 @@ package log
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
@@ -24,7 +25,7 @@ func (l *Log) OffsetForTime(timestamp int64, until record.Offset, done func(Hit,
 	}
 	var finders []*finder
 	for _, s := range l.segments {
-		if s.base < until && s.end.pos > 0 && s.end.maxTimestamp >= timestamp {
+		if s.base < until && s.end.next > l.Start() && s.end.pos > 0 && s.end.maxTimestamp >= timestamp {
 			finders = append(finders, l.finder(s))
 		}
 	}
@@ -32,11 +33,11 @@ func (l *Log) OffsetForTime(timestamp int64, until record.Offset, done func(Hit,
 		done(noHit, nil)
 		return
 	}
-	codecs, hit := l.codecs, noHit
+	search, hit := timeSearch{finders, l.Start(), until, l.codecs}, noHit
 	l.lookUp(finders, func() (err error) {
-		hit, err = searchTime(finders, timestamp, until, codecs)
+		hit, err = search.run(timestamp)
 		return err
-	}, func(err error) {
+	}, func() { l.OffsetForTime(timestamp, until, done) }, func(err error) {
 		if err != nil {
 			hit = noHit
 		}
@@ -44,48 +45,74 @@ func (l *Log) OffsetForTime(timestamp int64, until record.Offset, done func(Hit,
 	})
 }
 
-func searchTime(finders []*finder, timestamp int64, until record.Offset, codecs record.Codecs) (Hit, error) {
-	if timestamp == proto.MaxTimestamp {
-		timestamp = noTimestamp
-		for _, f := range finders {
-			prefix, err := f.seek(upTo(until))
-			if err != nil {
-				return noHit, err
-			}
-			timestamp = max(timestamp, prefix.end.maxTimestamp)
-		}
-		if timestamp == noTimestamp {
-			return noHit, nil
-		}
-	}
-	for _, f := range finders {
-		if hit, err := f.firstAt(timestamp, until, codecs); err != nil || hit != noHit {
-			return hit, err
-		}
-	}
-	return noHit, nil
+// timeSearch is a lookup by time as a job, among the records from one offset until another.
+type timeSearch struct {
+	finders     []*finder
+	from, until record.Offset
+	codecs      record.Codecs
 }
 
-func (f *finder) firstAt(timestamp int64, until record.Offset, codecs record.Codecs) (Hit, error) {
-	earlier, err := f.seek(func(m mark) bool { return m.maxTimestamp < timestamp })
-	if err != nil {
-		return noHit, err
+func (t timeSearch) run(timestamp int64) (Hit, error) {
+	if timestamp != proto.MaxTimestamp {
+		return t.firstAt(timestamp)
 	}
-	// The first batch has the record, unless compaction emptied it.
-	for w := f.walk(&f.snapshot, earlier.end, headerWindow); w.more() && w.at.next < until; {
-		batch, err := w.batch()
+	timestamp = noTimestamp
+	for _, f := range t.finders {
+		prefix, err := f.seek(upTo(t.until))
 		if err != nil {
 			return noHit, err
 		}
-		for r, err := range batch.Records(codecs) {
+		timestamp = max(timestamp, prefix.end.maxTimestamp)
+	}
+	if timestamp == noTimestamp {
+		return noHit, nil
+	}
+	best, err := t.firstAt(timestamp)
+	if err != nil || best != noHit {
+		return best, err
+	}
+	// The record that set the highest timestamp has been deleted or compacted away.
+	least := int64(0)
+	err = t.scan(&least, func(hit Hit) bool {
+		best, least = hit, min(hit.Timestamp, math.MaxInt64-1)+1
+		return hit.Timestamp < math.MaxInt64
+	})
+	return best, err
+}
+
+func (t timeSearch) firstAt(timestamp int64) (Hit, error) {
+	first := noHit
+	err := t.scan(&timestamp, func(hit Hit) bool {
+		first = hit
+		return false
+	})
+	return first, err
+}
+
+// scan yields, in order, the records whose timestamp reaches least, which yield may raise.
+func (t timeSearch) scan(least *int64, yield func(Hit) bool) error {
+	for _, f := range t.finders {
+		earlier, err := f.seek(func(m mark) bool { return m.maxTimestamp < *least || m.next <= t.from })
+		if err != nil {
+			return err
+		}
+		for w := f.walk(&f.snapshot, earlier.end, headerWindow); w.more() && w.at.next < t.until; {
+			batch, err := w.batch()
 			if err != nil {
-				return noHit, fmt.Errorf("%s at offset %d: %w", w.name, batch.BaseOffset(), err)
+				return err
 			}
-			if r.Timestamp >= timestamp && r.Offset < until {
-				return Hit{r.Offset, r.Timestamp, batch.LeaderEpoch()}, nil
+			if w.skip(batch); batch.MaxTimestamp() < *least {
+				continue
+			}
+			for r, err := range batch.Records(t.codecs) {
+				if err != nil {
+					return fmt.Errorf("%s at offset %d: %w", w.name, batch.BaseOffset(), err)
+				}
+				if r.Timestamp >= *least && r.Offset >= t.from && r.Offset < t.until && !yield(Hit{r.Offset, r.Timestamp, batch.LeaderEpoch()}) {
+					return nil
+				}
 			}
 		}
-		w.skip(batch)
 	}
-	return noHit, nil
+	return nil
 }

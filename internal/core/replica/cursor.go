@@ -43,6 +43,7 @@ func (c *cursor) move(position proto.ReplicaPosition) {
 	f.noteFetch(position.Offset, r.log.End(), c.feed.fetchedAt)
 	c.watchIfOutsideISR()
 	c.notify()
+	r.noteBounds(f, position)
 	r.advance()
 }
 
@@ -120,6 +121,6 @@ func (c *cursor) tell(maxBytes int, budget *Budget, response *proto.ReplicaFetch
 			bytes, err := span.File.Bytes(span.Pos, span.Len)
 			result.Batches, result.Status = proto.Batches{Bytes: bytes}, r.readStatus(r.leading, err)
 		}
-		add(proto.ReplicaFetchResult{FetchResult: result})
+		add(proto.ReplicaFetchResult{FetchResult: result, CleanedEverywhere: r.cleanedEverywhere()})
 	})
 }

@@ -153,6 +153,7 @@ func (f *fetcher) fetch() {
 		request.Positions = append(request.Positions, proto.ReplicaPosition{
 			TopicPartition: r.name, TopicID: r.state.TopicID, LeaderEpoch: s.epoch,
 			Offset: r.log.End(), LastEpoch: r.log.LastEpoch(),
+			LogStartOffset: r.log.Start(), Cleaned: r.log.Cleaned(),
 		})
 	}
 	f.sequence++

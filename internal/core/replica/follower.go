@@ -27,6 +27,10 @@ func (r *Replica) copy(result *proto.ReplicaFetchResult) {
 			r.backOff(err)
 			return
 		}
+		if record.Batch(batches.Bytes).BaseOffset() < r.log.End() {
+			r.copyStraddling(batches.Bytes)
+			return
+		}
 		if err := r.log.Append(batches.Bytes); err != nil {
 			r.set.writeFailed(err)
 			r.backOff(err)
@@ -36,6 +40,7 @@ func (r *Replica) copy(result *proto.ReplicaFetchResult) {
 		r.following.move()
 	}
 	r.setHighWatermark(max(r.highWatermark, result.HighWatermark))
+	r.followBounds(result)
 }
 
 // truncate cuts the log at the end of the last epoch that it can share with the leader's.

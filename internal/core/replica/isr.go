@@ -16,6 +16,8 @@ type follower struct {
 	brokerEpoch proto.BrokerEpoch
 	end         record.Offset
 	cursor      *cursor
+	// start and cleaned are its log's, or 0 until it has told them.
+	start, cleaned record.Offset
 
 	// caughtUpAt is the latest time at which the leader's log held nothing that this
 	// follower lacks now.
