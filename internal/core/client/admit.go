@@ -143,6 +143,16 @@ func (p *Producer) blockedError(s *submission) error {
 		"Total memory: %d bytes. Available memory: %d bytes.", s.size, waited, p.config.BufferMemory, p.config.BufferMemory-p.batched)
 }
 
+func (p *Producer) refuseHeld(cause event.DeliveryCause, err error) {
+	for _, t := range p.topics {
+		for len(t.held) > 0 {
+			p.refuse(&t.held[0], cause, err)
+			p.release(t)
+		}
+	}
+	p.starved = false
+}
+
 // refuse fails a record that never entered a batch.
 func (p *Producer) refuse(s *submission, cause event.DeliveryCause, err error) {
 	b := &batch{

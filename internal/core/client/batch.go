@@ -22,6 +22,7 @@ type batch struct {
 	builder record.Builder
 	full    bool         // takes no more records
 	encoded record.Batch // from the first attempt on
+	number  number
 
 	attempts  int
 	retryAt   host.Time
@@ -32,7 +33,9 @@ type batch struct {
 
 	outcome Outcome // 0 until settled
 	base    record.Offset
-	err     error
+	// appendTime, unless 0, is the leader's time, which replaced the records' own.
+	appendTime int64
+	err        error
 }
 
 // receipt is all that is kept for each record beside its encoded bytes.
@@ -47,7 +50,7 @@ func (b *batch) deliver() {
 		if b.outcome == Acked {
 			d.Offset = b.base + record.Offset(i)
 		}
-		if d.Timestamp = r.timestamp; r.done != nil {
+		if d.Timestamp = cmp.Or(b.appendTime, r.timestamp); r.done != nil {
 			r.done(d)
 		}
 	}
@@ -60,7 +63,8 @@ type queue struct {
 	// inFlight keeps a batch that expires until its request ends, so that with one request
 	// in flight the next batch cannot overtake it by way of another broker.
 	inFlight []*batch
-	active   bool // listed in Producer.active
+	active   bool      // listed in Producer.active
+	sequence *sequence // if the producer is idempotent
 	// The latest batch's figures, from which the next one is sized.
 	lastBytes, lastCount int
 }
@@ -117,6 +121,12 @@ func (p *Producer) append(q *queue, s *submission) int {
 		if !q.active {
 			q.active, p.active = true, append(p.active, q)
 		}
+		if p.config.Idempotent && q.sequence == nil {
+			q.sequence = p.sequenceOf(q.TopicPartition)
+		}
+		if p.txn != nil {
+			p.txn.include(q.TopicPartition)
+		}
 		p.alarm.soon()
 	}
 	b.builder.Add(r)
@@ -139,6 +149,7 @@ func (p *Producer) split(q *queue, b *batch) error {
 	halves[0].receipts, halves[0].memory = b.receipts[:middle], b.memory/2
 	halves[1].receipts, halves[1].memory = b.receipts[middle:], b.memory-b.memory/2
 	halves[1].first += serial(middle)
+	halves[1].number.base = sequenceAfter(b.number.base, middle)
 	for r, err := range b.encoded.Records(p.options.Codecs) {
 		if err != nil {
 			return err
@@ -159,9 +170,9 @@ func (p *Producer) expire(q *queue) {
 		if !p.alarm.passed(b.createdAt.Add(p.config.DeliveryTimeout)) {
 			return false
 		}
-		p.giveUp(b, event.DeliveryExpired, failure(proto.RequestTimedOut,
+		p.giveUp(b, event.DeliveryExpired, withCause(failure(proto.RequestTimedOut,
 			"Expiring %d record(s) for %s:%d ms has passed since batch creation",
-			len(b.receipts), b.TopicPartition, p.env.Now().Sub(b.createdAt).Milliseconds()))
+			len(b.receipts), b.TopicPartition, p.env.Now().Sub(b.createdAt).Milliseconds()), p.numbering.trouble))
 		return true
 	}
 	for _, b := range q.inFlight {
@@ -186,6 +197,12 @@ func (p *Producer) giveUp(b *batch, cause event.DeliveryCause, err error) {
 	}
 	p.env.Emit(failed)
 	b.err = err
+	if s := b.number.sequence; s != nil {
+		s.broken = true
+	}
+	if p.txn != nil {
+		p.txn.lost(b, err)
+	}
 	if failed.MayBeStored {
 		p.settle(b, Unknown)
 	} else {

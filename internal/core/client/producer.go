@@ -69,6 +69,9 @@ type Producer struct {
 	alarm   *alarm
 	cluster *cluster
 
+	numbering numbering
+	txn       *transactor // nil without a transactional id
+
 	topics   []*outTopic // in the order first used
 	byName   map[string]*outTopic
 	active   []*queue // those with a batch that is unsent or in flight
@@ -107,6 +110,10 @@ func NewProducer(env host.Env, settings *config.Producer, options Options) *Prod
 		retry:          backoff{settings.RetryBackoff, settings.RetryBackoffMax},
 		used:           p.usedTopics,
 	})
+	p.numbering = numbering{identity: record.NoProducer, sequences: map[proto.TopicPartition]*sequence{}}
+	if settings.TransactionalID != "" {
+		p.txn = newTransactor(p)
+	}
 	return p
 }
 
@@ -135,9 +142,15 @@ func (r *Outgoing) record() record.Record {
 }
 
 func (p *Producer) check(s *submission) error {
-	switch {
-	case p.closing:
+	if p.closing {
 		return ErrClosed
+	}
+	if p.txn != nil {
+		if err := p.txn.permits("send a record", txnOpen); err != nil {
+			return err
+		}
+	}
+	switch {
 	case s.Partition != nil && *s.Partition < 0:
 		return failure(proto.InvalidRequest, "Invalid partition: %d. A partition number cannot be negative.", *s.Partition)
 	case s.Timestamp < 0:
@@ -197,18 +210,22 @@ func (p *Producer) Flush(done func()) {
 	p.alarm.soon()
 }
 
-// Close refuses further records, flushes, and drops the connections.
+// Close refuses further records, flushes, aborts any open transaction, and drops the connections.
 func (p *Producer) Close(done func()) {
 	p.closing = true
 	p.Flush(func() {
-		p.cluster.close()
-		done()
+		p.txn.leave(func() {
+			p.txn.close()
+			p.cluster.close()
+			done()
+		})
 	})
 }
 
 // Abort closes the producer at once. Records under way end with ErrClosed.
 func (p *Producer) Abort() {
 	p.closing = true
+	p.txn.close()
 	p.cluster.close()
 	for _, q := range p.active {
 		for _, b := range slices.Concat(q.inFlight, q.unsent) {
@@ -216,24 +233,27 @@ func (p *Producer) Abort() {
 		}
 		q.inFlight, q.unsent = nil, nil
 	}
-	for _, t := range p.topics {
-		for len(t.held) > 0 {
-			p.refuse(&t.held[0], event.DeliveryAborted, ErrClosed)
-			p.release(t)
-		}
-	}
+	p.refuseHeld(event.DeliveryAborted, ErrClosed)
 	p.alarm.soon()
 }
 
 func (p *Producer) step() {
 	for _, q := range p.active {
-		p.expire(q)
+		if p.expire(q); p.config.Idempotent && p.txn == nil {
+			p.mend(q)
+		}
 	}
 	p.admit()
+	if p.txn != nil {
+		p.txn.advance()
+	}
 	p.active = slices.DeleteFunc(p.active, func(q *queue) bool {
 		q.active = len(q.unsent)+len(q.inFlight) > 0
 		return !q.active
 	})
+	if p.config.Idempotent && p.txn == nil {
+		p.identify()
+	}
 	p.sendDue()
 	p.notify()
 }
@@ -242,12 +262,17 @@ func (p *Producer) step() {
 func (p *Producer) notify() {
 	retries, finished, flushed := p.retries, p.finished, p.takeFlushed()
 	p.retries, p.finished = nil, nil
+	var concluded []func()
+	if p.txn != nil {
+		concluded, p.txn.due = p.txn.due, nil
+	}
 	for _, retry := range retries {
 		p.options.OnRetry(retry)
 	}
 	for _, b := range finished {
 		b.deliver()
 	}
+	run(concluded)
 	run(flushed)
 	for n := len(p.wantRoom); n > 0 && p.HasRoom(); n-- {
 		proceed := p.wantRoom[0]

@@ -47,7 +47,7 @@ func (p *Producer) sendDue() {
 
 // sendable reports whether the queue's first batch may go with a request.
 func (p *Producer) sendable(r route) bool {
-	if len(r.unsent) == 0 || p.config.MaxInFlight == 1 && len(r.inFlight) > 0 {
+	if len(r.unsent) == 0 || p.config.MaxInFlight == 1 && len(r.inFlight) > 0 || p.config.Idempotent && !p.inTurn(r.queue) {
 		return false
 	}
 	// A new leader is worth trying at once.
@@ -61,7 +61,8 @@ func (p *Producer) due(r route) bool {
 		return false
 	}
 	b := r.unsent[0]
-	return b.full || p.starved || len(p.flushes) > 0 || p.alarm.passed(b.createdAt.Add(p.config.Linger))
+	flushing := len(p.flushes) > 0 || p.txn != nil && p.txn.phase == txnCommitting
+	return b.full || p.starved || flushing || p.alarm.passed(b.createdAt.Add(p.config.Linger))
 }
 
 // sendRequest sends the first batch of each queue, due or not, up to max.request.size.
@@ -71,6 +72,7 @@ func (p *Producer) sendRequest(d destination) {
 	slices.SortFunc(routes, func(a, b route) int { return int(a.unsent[0].first) - int(b.unsent[0].first) })
 
 	request := &proto.ProduceRequest{Acks: p.config.Acks, TimeoutMs: clamp32(p.config.RequestTimeout.Milliseconds())}
+	request.TransactionalID = p.config.TransactionalID
 	request.Partitions = make([]proto.ProducePartition, 0, len(routes))
 	attempts, size := make([]attempt, 0, len(routes)), 0
 	for _, r := range routes {
@@ -82,11 +84,14 @@ func (p *Producer) sendRequest(d destination) {
 		if size += len(b.encoded); size > p.config.MaxRequestSize && len(attempts) > 0 {
 			break
 		}
+		if r.sequence != nil {
+			p.sign(r.sequence, b)
+		}
 		b.attempts++
 		b.doubts++
 		b.lastEpoch = r.epoch
 		r.inFlight = append(r.inFlight, r.pop())
-		attempts = append(attempts, attempt{r, b, p.requests + 1})
+		attempts = append(attempts, attempt{r, b, p.requests + 1, r.unsettled() == b})
 		request.Partitions = append(request.Partitions, proto.ProducePartition{TopicPartition: b.TopicPartition, Batch: b.encoded})
 	}
 	if len(attempts) == 0 {
@@ -125,6 +130,7 @@ type attempt struct {
 	route   route
 	batch   *batch
 	request int
+	oldest  bool // no earlier batch of the partition was unsettled
 }
 
 func (p *Producer) conclude(a attempt, result *proto.ProduceResult) {
@@ -143,19 +149,36 @@ func (p *Producer) conclude(a attempt, result *proto.ProduceResult) {
 	case !result.Failed() && p.config.Acks == proto.AcksNone:
 		p.settle(b, Unconfirmed)
 	case !result.Failed():
-		b.base = result.BaseOffset
+		b.base, b.appendTime = result.BaseOffset, result.LogAppendTimeMs
+		if q.sequence != nil {
+			q.sequence.known = true
+		}
 		p.settle(b, Acked)
 	case result.Code == proto.MessageTooLarge && len(b.receipts) > 1:
 		if err := p.split(q, b); err != nil {
 			p.giveUp(b, event.DeliveryRefused, result.Err())
 		}
-	case !result.Code.Retriable():
+	case !result.Code.Retriable() && !p.resequence(a):
 		p.giveUp(b, event.DeliveryRefused, result.Err())
 	case b.attempts > p.config.Retries:
 		p.giveUp(b, event.DeliveryOutOfRetries, result.Err())
 	default:
 		p.retry(a)
 	}
+}
+
+// resequence reports whether a batch that was refused for its number can be sent again. Behind
+// another batch it only waits its turn. Otherwise an earlier one is missing for good.
+func (p *Producer) resequence(a attempt) bool {
+	s := a.route.sequence
+	if s == nil || !outOfSequence(a.batch.lastCode) {
+		return false
+	}
+	if !a.oldest {
+		return true
+	}
+	s.broken, s.gap = true, true
+	return p.txn == nil && a.batch.doubts == 0
 }
 
 func (p *Producer) retry(a attempt) {
@@ -165,7 +188,7 @@ func (p *Producer) retry(a attempt) {
 	a.route.putBack(b)
 	p.env.Emit(event.BatchRetried{
 		Partition: b.TopicPartition, Broker: a.route.leader, Records: len(b.receipts), Error: b.lastCode.String(),
-		Attempts: b.attempts, BackoffMs: wait.Milliseconds(), MayBeStored: b.doubts > 0,
+		Attempts: b.attempts, BackoffMs: wait.Milliseconds(), MayBeStored: b.doubts > 0, Idempotent: p.config.Idempotent,
 	})
 	if p.options.OnRetry != nil {
 		p.retries = append(p.retries, Retry{b.TopicPartition, b.lastCode, p.config.Retries - b.attempts, a.request})
@@ -179,7 +202,9 @@ func refusedBeforeAppend(code proto.ErrorCode) bool {
 	case proto.NotEnoughReplicas, proto.UnknownTopicOrPartition, proto.LeaderNotAvailable,
 		proto.MessageTooLarge, proto.RecordListTooLarge, proto.CorruptMessage, proto.InvalidRecord,
 		proto.InvalidTimestamp, proto.InvalidTopic, proto.InvalidRequiredAcks, proto.InvalidRequest,
-		proto.UnsupportedCompressionType, proto.UnsupportedVersion:
+		proto.UnsupportedCompressionType, proto.UnsupportedVersion,
+		proto.OutOfOrderSequenceNumber, proto.UnknownProducerID, proto.InvalidProducerEpoch, proto.ProducerFenced,
+		proto.InvalidTxnState, proto.InvalidProducerIDMapping, proto.ConcurrentTransactions:
 		return true
 	}
 	return false
