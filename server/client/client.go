@@ -1,5 +1,5 @@
 // Package client is a blocking Go client for glasslog's own protocol: a Producer, a Consumer
-// of assigned partitions and an Admin.
+// and an Admin.
 //
 // They behave as Kafka's Java clients do, and take settings by Kafka's names. Each is safe for
 // concurrent use, connects when first needed, and must be closed. A call returns when its

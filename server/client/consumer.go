@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	core "github.com/glasslog/glasslog/internal/core/client"
@@ -24,11 +25,18 @@ type Message struct {
 	Headers    []Header
 }
 
-// Consumer reads the partitions assigned to it. It keeps its positions in memory only.
+// Consumer reads the partitions that it is assigned or, after Subscribe, its share of a
+// group's. With the setting group.id it starts from the group's committed offsets.
 type Consumer struct {
 	loop    *loop.Loop
 	machine *core.Consumer // owned by the loop
 	polling chan struct{}  // holds a token while a Poll runs
+	// errands carries a rebalance's callback, of which there is one at a time, to the Poll or
+	// Close that waits for it.
+	errands chan func()
+	closing sync.Once
+	// commitErr is the outcome of the latest commit, and is owned by the loop.
+	commitErr error
 }
 
 // NewConsumer checks the options and returns a consumer with nothing assigned.
@@ -41,20 +49,21 @@ func NewConsumer(options Options) (*Consumer, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Consumer{polling: make(chan struct{}, 1)}
+	c := &Consumer{polling: make(chan struct{}, 1), errands: make(chan func(), 1)}
+	coreOptions.OnCommit = func(_ []proto.Commit, err error) { c.commitErr = err }
 	c.loop = startLoop(func(env host.Env) { c.machine = core.NewConsumer(env, settings, coreOptions) })
 	return c, nil
 }
 
 // Assign replaces the assignment. Partitions that stay keep their positions; the others get
-// theirs from auto.offset.reset at the next Poll or Positions, unless a seek comes first.
+// theirs from the group or auto.offset.reset at the next Poll or Positions, unless a seek
+// comes first.
 func (c *Consumer) Assign(partitions ...TopicPartition) error {
-	assigned := make([]proto.TopicPartition, len(partitions))
-	for i, tp := range partitions {
-		assigned[i] = proto.TopicPartition(tp)
-	}
 	return do(c.loop, func() error {
-		c.machine.Assign(assigned)
+		if c.machine.Subscribed() {
+			return core.ErrMixed
+		}
+		c.machine.Assign(corePartitions(partitions))
 		return nil
 	})
 }
@@ -66,6 +75,10 @@ func (c *Consumer) AssignTopic(ctx context.Context, topic string) error {
 		return publicError(status.Err())
 	}
 	_, err := await(ctx, c.loop, func(finish func(struct{}, error)) {
+		if c.machine.Subscribed() {
+			finish(struct{}{}, core.ErrMixed)
+			return
+		}
 		c.machine.AssignTopic(topic)
 		c.machine.AwaitPositions(func(err error) { finish(struct{}{}, err) })
 	})
@@ -136,7 +149,7 @@ func (c *Consumer) Poll(ctx context.Context) ([]Message, error) {
 
 // pollOnce always waits for the machine's answer, since that may have moved the positions.
 func (c *Consumer) pollOnce(ctx context.Context) ([]core.Incoming, error) {
-	return await(context.WithoutCancel(ctx), c.loop, func(finish func([]core.Incoming, error)) {
+	return attend(c, func(finish func([]core.Incoming, error)) {
 		waiting := true
 		stop := context.AfterFunc(ctx, func() {
 			c.loop.Post(func() {
@@ -179,5 +192,16 @@ func messagesOf(records []core.Incoming) []Message {
 	return messages
 }
 
-// Close frees the consumer. A Poll that is waiting returns ErrClosed.
-func (c *Consumer) Close() { c.loop.Close() }
+// Close frees the consumer. A Poll that is waiting returns ErrClosed. In a group it first
+// commits all that Poll has returned, if enable.auto.commit is on, and leaves. That takes at
+// most request.timeout.ms, and the error is that commit's.
+func (c *Consumer) Close() (err error) {
+	c.closing.Do(func() {
+		_, err = attend(c, func(finish func(struct{}, error)) {
+			c.commitErr = nil
+			c.machine.Close(func() { finish(struct{}{}, c.commitErr) })
+		})
+		c.loop.Close()
+	})
+	return err
+}

@@ -32,6 +32,10 @@ var (
 	ErrTooLarge          = coded(proto.MessageTooLarge)
 	ErrNotEnoughReplicas = coded(proto.NotEnoughReplicas)
 	ErrOffsetOutOfRange  = coded(proto.OffsetOutOfRange)
+	ErrRebalancing       = coded(proto.RebalanceInProgress)
+	ErrUnknownGroup      = coded(proto.GroupIDNotFound)
+	ErrGroupNotEmpty     = coded(proto.NonEmptyGroup)
+	ErrInstanceFenced    = coded(proto.FencedInstanceID)
 )
 
 var (
@@ -44,6 +48,9 @@ var (
 	ErrNoOffset = core.ErrNoOffset
 	// ErrTruncated means that a new leader lacks records that were read, and auto.offset.reset is none.
 	ErrTruncated = core.ErrTruncated
+	// ErrCommitFailed means that a consumer is out of its group, so that whoever has its partitions
+	// next reads the records again. Its next Poll rejoins.
+	ErrCommitFailed = core.ErrCommitFailed
 )
 
 // PartitionError is a failure of one partition. A Consumer reads no more of it until it seeks there.
@@ -69,6 +76,9 @@ func publicError(err error) error {
 	}
 	if e, ok := errors.AsType[*core.PartitionError](err); ok {
 		return &PartitionError{TopicPartition(e.TopicPartition), int64(e.Offset), publicError(e.Err)}
+	}
+	if errors.Is(err, ErrCommitFailed) {
+		return fmt.Errorf("%w: %s", ErrCommitFailed, err.Error())
 	}
 	if e, ok := errors.AsType[*proto.Error](err); ok {
 		return &Error{Code: int16(e.Code), Name: e.Code.String(), Message: err.Error()}

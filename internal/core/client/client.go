@@ -31,6 +31,8 @@ type Options struct {
 	Partitioner Partitioner
 	// OnRetry, if set, hears of each batch that a producer will send again.
 	OnRetry func(Retry)
+	// OnCommit, if set, hears the outcome of each of a consumer's commits, automatic ones too.
+	OnCommit func([]proto.Commit, error)
 }
 
 // alarm keeps the earliest of the times it is set to. Whoever it wakes sets it afresh.

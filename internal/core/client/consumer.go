@@ -38,14 +38,17 @@ type Incoming struct {
 	LogAppendTime bool
 }
 
-// Consumer reads the partitions assigned to it. It starts requests only while it is being
-// waited for, and once more after handing out records, so that the next are on their way.
+// Consumer reads the partitions assigned to it, by its caller or by its group. Heartbeats and
+// commits aside, it starts requests only while it is being waited for, and once more after
+// handing out records, so that the next are on their way.
 type Consumer struct {
 	env     host.Env
 	config  *config.Consumer
 	codecs  record.Codecs
 	alarm   *alarm
 	cluster *cluster
+	group   *member // nil without a group.id
+	misuse  error
 
 	cursors  []*cursor // by partition
 	followed []string  // topics whose every partition is assigned
@@ -59,8 +62,10 @@ type Consumer struct {
 }
 
 type poll struct {
-	deadline host.Time
-	done     func([]Incoming, error)
+	deadline  host.Time
+	done      func([]Incoming, error)
+	woken     bool // while the listener ran
+	committed bool
 }
 
 type locator struct {
@@ -81,11 +86,23 @@ func NewConsumer(env host.Env, settings *config.Consumer, options Options) *Cons
 		retry:          backoff{settings.RetryBackoff, settings.RetryBackoffMax},
 		used:           c.usedTopics,
 	})
+	if settings.GroupID != "" {
+		c.group = newMember(c, options)
+	}
 	return c
 }
 
 // Assign replaces the assignment. Partitions that stay keep their positions.
 func (c *Consumer) Assign(partitions []proto.TopicPartition) {
+	if c.Subscribed() {
+		c.misuse = ErrMixed
+		return
+	}
+	c.setAssignment(partitions)
+	c.cluster.refreshNow()
+}
+
+func (c *Consumer) setAssignment(partitions []proto.TopicPartition) {
 	partitions = slices.Clone(partitions)
 	slices.SortFunc(partitions, proto.ComparePartitions)
 	partitions = slices.Compact(partitions)
@@ -102,13 +119,14 @@ func (c *Consumer) Assign(partitions []proto.TopicPartition) {
 			c.move(cur, record.NoOffset)
 		}
 	}
-	c.cluster.refreshNow()
 	c.alarm.soon()
 }
 
 // AssignTopic adds every partition of a topic, as and when the consumer learns of it.
 func (c *Consumer) AssignTopic(topic string) {
-	if !slices.Contains(c.followed, topic) {
+	if c.Subscribed() {
+		c.misuse = ErrMixed
+	} else if !slices.Contains(c.followed, topic) {
 		c.followed = append(c.followed, topic)
 		c.cluster.refreshNow()
 		c.alarm.soon()
@@ -137,8 +155,16 @@ func (c *Consumer) cursor(tp proto.TopicPartition) *cursor {
 	return nil
 }
 
+// wholeTopics lists those in which any new partition matters.
+func (c *Consumer) wholeTopics() []string {
+	if c.Subscribed() {
+		return slices.Concat(c.group.topics, c.group.groupTopics)
+	}
+	return slices.Clone(c.followed)
+}
+
 func (c *Consumer) usedTopics() []string {
-	topics := slices.Clone(c.followed)
+	topics := c.wholeTopics()
 	for _, cur := range c.cursors {
 		topics = append(topics, cur.Topic)
 	}
@@ -175,7 +201,7 @@ func (c *Consumer) SeekToBeginning(tp proto.TopicPartition) bool {
 	return c.seekToEdge(tp, proto.EarliestTimestamp)
 }
 
-// SeekToEnd moves to the high watermark, which is looked up when next needed.
+// SeekToEnd moves to the end of what can be read, which is looked up when next needed.
 func (c *Consumer) SeekToEnd(tp proto.TopicPartition) bool {
 	return c.seekToEdge(tp, proto.LatestTimestamp)
 }
@@ -207,35 +233,59 @@ func (c *Consumer) AwaitPositions(done func(error)) {
 // Poll calls done with up to max.poll.records records, or with an error, or with neither
 // after timeout. It wakes a poll that is still waiting.
 func (c *Consumer) Poll(timeout time.Duration, done func([]Incoming, error)) {
-	c.Wakeup()
-	c.poll = &poll{c.env.Now().Add(min(timeout, config.Never)), done}
+	c.endPoll()
+	c.poll = &poll{deadline: c.env.Now().Add(min(timeout, config.Never)), done: done}
 	c.alarm.soon()
 }
 
-// Wakeup makes a waiting poll end with no records. No position moves.
+// Wakeup makes a waiting poll end with no records, once the listener is done. No position moves.
 func (c *Consumer) Wakeup() {
+	if c.poll != nil && c.group != nil && c.group.listening {
+		c.poll.woken = true
+		return
+	}
+	c.endPoll()
+}
+
+func (c *Consumer) endPoll() {
 	if waiting := c.poll; waiting != nil {
-		c.poll = nil
+		c.takeOffPoll()
 		c.env.After(0, func() { waiting.done(nil, nil) })
 	}
 }
 
+// takeOffPoll starts the wait that max.poll.interval.ms limits.
+func (c *Consumer) takeOffPoll() {
+	c.poll = nil
+	if c.group != nil {
+		c.group.polledAt = c.env.Now()
+	}
+}
+
 // Trouble says why the consumer may be getting nothing, which Poll does not treat as an
-// error: no broker answers, or an assigned topic does not exist.
+// error: no broker answers, a topic does not exist, or the group has no coordinator.
 func (c *Consumer) Trouble() error {
 	for _, topic := range c.usedTopics() {
 		if t := c.cluster.topics[topic]; c.cluster.fault == nil && t != nil && t.Failed() {
 			return failure(t.Code, "Topic %s: %s", topic, t.Err())
 		}
 	}
+	if c.cluster.fault == nil && c.group != nil {
+		return c.group.coordinator.trouble
+	}
 	return c.cluster.fault
 }
 
-// Close drops the connections. Whoever is waiting gets ErrClosed.
+// Close drops the connections. Whoever waits for records or positions gets ErrClosed. In a
+// group it first commits, if that is automatic, and leaves, within request.timeout.ms.
 func (c *Consumer) Close(done func()) {
 	c.closed = true
-	c.cluster.close()
 	c.alarm.soon()
+	if c.group != nil {
+		c.group.close(done)
+		return
+	}
+	c.cluster.close()
 	c.env.After(0, done)
 }
 
@@ -243,7 +293,11 @@ func (c *Consumer) step() {
 	c.followTopics()
 	wanted := !c.closed && (c.poll != nil || len(c.locating) > 0)
 	polled := c.poll != nil
-	callbacks := c.takeLocated()
+	var callbacks []func()
+	if c.group != nil {
+		callbacks = c.group.advance()
+	}
+	callbacks = append(callbacks, c.takeLocated()...)
 	if finish := c.takePoll(); finish != nil {
 		callbacks = append(callbacks, finish)
 	}
@@ -256,13 +310,17 @@ func (c *Consumer) step() {
 // takePoll returns the call that ends the waiting poll, if it is to end now.
 func (c *Consumer) takePoll() func() {
 	waiting := c.poll
-	if waiting == nil {
+	if waiting == nil || c.group != nil && c.group.listening {
+		return nil
+	}
+	if waiting.woken {
+		c.endPoll()
 		return nil
 	}
 	// A fault is reported once ahead of other partitions' records, and then in their gaps.
 	var records []Incoming
 	err := c.fault(true)
-	if err == nil {
+	if err == nil && (c.group == nil || !c.group.withholds()) {
 		if records = c.drain(); len(records) == 0 {
 			err = c.fault(false)
 		}
@@ -270,13 +328,19 @@ func (c *Consumer) takePoll() func() {
 	if len(records) == 0 && err == nil && !c.alarm.passed(waiting.deadline) {
 		return nil
 	}
-	c.poll = nil
+	c.takeOffPoll()
 	return func() { waiting.done(records, err) }
 }
 
 func (c *Consumer) fault(onlyNew bool) error {
 	if c.closed {
 		return ErrClosed
+	}
+	if c.misuse != nil {
+		return c.misuse
+	}
+	if c.group != nil && c.group.failure != nil {
+		return c.group.takeFailure()
 	}
 	if err := c.checkFollowed(); err != nil && !onlyNew {
 		return err

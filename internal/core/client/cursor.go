@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/producers"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -13,11 +14,13 @@ type cursor struct {
 	proto.TopicPartition
 	offset record.Offset // NoOffset until lookup is answered
 	lookup lookup
-	// readEpoch is the epoch of the record before offset, if this consumer read it.
+	// readEpoch is the epoch of the record before offset, if this consumer read it or the
+	// group committed it.
 	readEpoch record.Epoch
 	// checkedEpoch is the latest leader epoch whose log is known to hold that record.
 	checkedEpoch record.Epoch
 	topicID      proto.UUID
+	paused       bool
 
 	// moves counts the changes of position other than by reading, and of leader. A reply to
 	// a request from before one is ignored.
@@ -34,15 +37,17 @@ type cursor struct {
 
 // lookup is how a cursor without an offset gets one.
 type lookup struct {
-	edge     int64 // a timestamp for ListOffsets
-	byPolicy bool
-	from     record.Offset
+	committed bool  // ask the coordinator first
+	edge      int64 // a timestamp for ListOffsets
+	byPolicy  bool
+	from      record.Offset
 }
 
 // buffer is fetched data that has not been handed out.
 type buffer struct {
 	data     []byte // the batches after the current one
 	verified bool
+	filter   producers.Filter
 	batch    record.Batch
 	reader   record.Reader
 }
@@ -51,7 +56,12 @@ func (b *buffer) empty() bool { return len(b.data) == 0 && b.batch == nil }
 
 func (c *Consumer) newCursor(tp proto.TopicPartition) *cursor {
 	cur := &cursor{TopicPartition: tp}
-	c.resetByPolicy(cur, record.NoOffset, ErrNoOffset)
+	if c.group == nil {
+		c.resetByPolicy(cur, record.NoOffset, ErrNoOffset)
+	} else {
+		c.move(cur, record.NoOffset)
+		cur.lookup.committed = true
+	}
 	if status := proto.CheckTopicName(tp.Topic); status.Failed() {
 		cur.stop(record.NoOffset, status.Err())
 	} else if tp.Partition < 0 {
@@ -66,7 +76,7 @@ func (c *Consumer) move(cur *cursor, offset record.Offset) {
 		c.buffered = slices.DeleteFunc(c.buffered, func(other *cursor) bool { return other == cur })
 	}
 	*cur = cursor{
-		TopicPartition: cur.TopicPartition, topicID: cur.topicID, moves: cur.moves + 1,
+		TopicPartition: cur.TopicPartition, topicID: cur.topicID, paused: cur.paused, moves: cur.moves + 1,
 		offset: offset, readEpoch: record.NoEpoch, checkedEpoch: record.NoEpoch,
 	}
 	c.alarm.soon()
@@ -81,9 +91,34 @@ func (c *Consumer) resetByPolicy(cur *cursor, from record.Offset, cause error) {
 	}
 	c.move(cur, record.NoOffset)
 	cur.lookup = lookup{edge: proto.LatestTimestamp, byPolicy: true, from: from}
-	if c.config.AutoOffsetReset == "earliest" {
+	switch c.config.AutoOffsetReset {
+	case "earliest":
 		cur.lookup.edge = proto.EarliestTimestamp
+	case "by_duration":
+		cur.lookup.edge = max(c.env.Now().Add(-c.config.ResetAge).Millis(), 0)
 	}
+}
+
+// Pause keeps polls from returning the partitions' records. It lasts while they stay assigned.
+func (c *Consumer) Pause(partitions ...proto.TopicPartition) {
+	for _, tp := range partitions {
+		if cur := c.cursor(tp); cur != nil {
+			cur.paused = true
+		}
+	}
+	c.buffered = slices.DeleteFunc(c.buffered, func(cur *cursor) bool { return cur.paused })
+}
+
+// Resume undoes Pause. What had been fetched is still there.
+func (c *Consumer) Resume(partitions ...proto.TopicPartition) {
+	for _, tp := range partitions {
+		if cur := c.cursor(tp); cur != nil && cur.paused {
+			if cur.paused = false; !cur.empty() {
+				c.buffered = append(c.buffered, cur)
+			}
+		}
+	}
+	c.alarm.soon()
 }
 
 func (cur *cursor) stop(at record.Offset, err error) {
@@ -152,7 +187,7 @@ func (cur *cursor) openBatch(codecs record.Codecs) bool {
 			return false
 		}
 		cur.data = rest
-		if !batch.Control() && batch.NextOffset() > cur.offset {
+		if !cur.filter.Hides(batch) && batch.NextOffset() > cur.offset {
 			cur.batch, cur.reader = batch, batch.Reader(codecs)
 			return true
 		}

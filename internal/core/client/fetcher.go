@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/producers"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -28,7 +29,10 @@ type source struct {
 
 // sendRequests sends each leader what its partitions need, and fetches only if told to.
 func (c *Consumer) sendRequests(fetch bool) {
-	for _, topic := range c.followed {
+	if c.group != nil {
+		c.group.restore()
+	}
+	for _, topic := range c.wholeTopics() {
 		if len(c.cluster.partitions(topic)) == 0 {
 			c.cluster.refresh()
 		}
@@ -48,7 +52,7 @@ func (c *Consumer) sendRequests(fetch bool) {
 
 func (c *Consumer) sources() (sources []source) {
 	for _, cur := range c.cursors {
-		if cur.fault != nil || !c.alarm.passed(cur.retryAt) {
+		if cur.fault != nil || cur.lookup.committed || cur.paused && cur.offset != record.NoOffset || !c.alarm.passed(cur.retryAt) {
 			continue
 		}
 		leader, partition := c.cluster.leader(cur.TopicPartition)
@@ -69,13 +73,18 @@ func (c *Consumer) sources() (sources []source) {
 			continue
 		}
 		if id := c.cluster.topics[cur.Topic].ID; id != cur.topicID {
-			// The topic was made again, and its epochs started over.
-			cur.topicID, cur.readEpoch = id, record.NoEpoch
+			if cur.topicID != (proto.UUID{}) {
+				cur.readEpoch = record.NoEpoch // the topic was made again, and its epochs started over
+			}
+			cur.topicID = id
 		}
 		q := query{cur, cur.moves, partition.Leader, partition.LeaderEpoch}
 		switch {
 		case cur.offset == record.NoOffset:
 			s.locate, s.wait = append(s.locate, q), true
+		case cur.readEpoch > q.epoch:
+			// The group has read from a later leader than this one, which would disown the position.
+			c.cluster.refresh()
 		case cur.readEpoch != record.NoEpoch && cur.checkedEpoch < q.epoch:
 			s.validate, s.wait = append(s.validate, q), true
 		default:
@@ -114,7 +123,7 @@ func (c *Consumer) conclude(queries []query, err error, status func(i int) proto
 }
 
 func (c *Consumer) locate(leader *peer, queries []query) {
-	request := &proto.ListOffsetsRequest{}
+	request := &proto.ListOffsetsRequest{ReadCommitted: c.config.ReadCommitted}
 	for _, q := range queries {
 		q.asking = leader
 		request.Partitions = append(request.Partitions,
@@ -123,7 +132,9 @@ func (c *Consumer) locate(leader *peer, queries []query) {
 	ask(leader, request, c.config.RequestTimeout, func(response *proto.ListOffsetsResponse, err error) {
 		c.conclude(queries, err, func(i int) proto.Status { return response.Partitions[i].Status }, func(i int, q query) {
 			q.offset = response.Partitions[i].Offset
-			if q.lookup.byPolicy {
+			if q.offset == record.NoOffset {
+				q.lookup.edge = proto.LatestTimestamp // no record is recent enough
+			} else if q.lookup.byPolicy {
 				c.env.Emit(event.PositionReset{
 					Partition: q.TopicPartition, From: q.lookup.from, To: q.offset, Policy: c.config.AutoOffsetReset,
 				})
@@ -173,10 +184,11 @@ func (c *Consumer) fetch(leader *peer, queries []query) {
 	first := c.env.Rand().IntN(len(queries))
 	queries = slices.Concat(queries[first:], queries[:first])
 	request := &proto.FetchRequest{
-		MaxWaitMs:  clamp32(c.config.FetchMaxWait.Milliseconds()),
-		MinBytes:   clamp32(c.config.FetchMinBytes),
-		MaxBytes:   clamp32(c.config.FetchMaxBytes),
-		Partitions: make([]proto.FetchPartition, len(queries)),
+		MaxWaitMs:     clamp32(c.config.FetchMaxWait.Milliseconds()),
+		MinBytes:      clamp32(c.config.FetchMinBytes),
+		MaxBytes:      clamp32(c.config.FetchMaxBytes),
+		Partitions:    make([]proto.FetchPartition, len(queries)),
+		ReadCommitted: c.config.ReadCommitted,
 	}
 	for i, q := range queries {
 		q.asking = leader
@@ -192,8 +204,10 @@ func (c *Consumer) fetch(leader *peer, queries []query) {
 			q.checkedEpoch = q.epoch
 			if batches := &response.Partitions[i].Batches; len(batches.Bytes) > 0 {
 				// If some batch is bad, each is checked as it is reached, to save those before it.
-				q.buffer = buffer{data: batches.Bytes, verified: batches.Check() == nil}
-				c.buffered = append(c.buffered, q.cursor)
+				q.buffer = buffer{data: batches.Bytes, verified: batches.Check() == nil, filter: producers.NewFilter(response.Partitions[i].Aborted)}
+				if !q.paused {
+					c.buffered = append(c.buffered, q.cursor)
+				}
 			}
 		})
 	})

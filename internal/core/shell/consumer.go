@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,7 +36,11 @@ type consoleConsumer struct {
 	printed int64
 	trouble string // the latest that was warned of
 
-	consumer *client.Consumer // belongs to the loop
+	// These belong to the loop.
+	consumer  *client.Consumer
+	latest    []client.Incoming // what the latest poll gave
+	polled    int64             // records in all, of which the last may not have been printed
+	commitErr error             // of the latest commit
 }
 
 func runConsumer(s *Session, o *options) error {
@@ -49,8 +54,8 @@ func runConsumer(s *Session, o *options) error {
 	timeout := o.number("timeout-ms", -1, math.MaxInt32, "stop when no record has come for this many `MILLISECONDS`")
 	formatterFlags := o.settings("formatter", []string{"formatter-config"}, []string{"property", "formatter-property"})
 	clientFlags := o.settings("consumer", []string{"consumer.config", "command-config"}, []string{"consumer-property", "command-property"})
-	o.text("isolation-level", "the `VALUE` of the consumer setting isolation.level")
-	o.refuse("glasslog does not support consumer groups yet; without it, every partition is read", "group")
+	o.text("isolation-level", "read_committed, to leave out aborted transactions; the default `LEVEL` is read_uncommitted")
+	o.text("group", "share the partitions with the group of this `NAME`, and commit what was printed")
 	o.refuse("glasslog cannot load Java classes", "formatter", "key-deserializer", "value-deserializer")
 	o.refuse("use --include", "whitelist")
 	if err := o.parse(); err != nil {
@@ -126,6 +131,9 @@ func (c *consoleConsumer) configure(formatterFlags, clientFlags settingFlags) (c
 	if c.o.has("isolation-level") {
 		values["isolation.level"] = c.o.flags.Lookup("isolation-level").Value.String()
 	}
+	if err := c.chooseGroup(values); err != nil {
+		return nil, err
+	}
 	defaults := config.Values{"client.id": "console-consumer"}
 	if c.o.has("from-beginning") {
 		defaults["auto.offset.reset"] = "earliest"
@@ -139,7 +147,31 @@ func (c *consoleConsumer) configure(formatterFlags, clientFlags settingFlags) (c
 	return values, nil
 }
 
-func (c *consoleConsumer) who() string { return "Consumer clientId=" + c.settings.ClientID }
+func (c *consoleConsumer) chooseGroup(values config.Values) error {
+	group, set := values["group.id"]
+	if c.o.has("group") {
+		flag := c.o.flags.Lookup("group").Value.String()
+		if set && strings.TrimSpace(group) != strings.TrimSpace(flag) {
+			return misuse("The group ids provided in different places (directly using '--group', via '--consumer-property', "+
+				"or via '--consumer.config') do not match. Detected group ids: '%s', '%s'", excerpt(flag), excerpt(group))
+		}
+		group, set, values["group.id"] = flag, true, flag
+	}
+	switch {
+	case set && strings.TrimSpace(group) == "":
+		return misuse("The group id must not be empty.")
+	case set && c.o.has("partition"):
+		return misuse("Options group and partition cannot be specified together.")
+	}
+	return nil
+}
+
+func (c *consoleConsumer) who() string {
+	if c.settings.GroupID != "" {
+		return "Consumer clientId=" + c.settings.ClientID + ", groupId=" + c.settings.GroupID
+	}
+	return "Consumer clientId=" + c.settings.ClientID
+}
 
 func (c *consoleConsumer) findTopics(reach client.Options, timeout time.Duration, included pattern) ([]string, error) {
 	if c.o.has("include") {
@@ -148,6 +180,7 @@ func (c *consoleConsumer) findTopics(reach client.Options, timeout time.Duration
 			return nil, err
 		}
 		topics, err := included.pick(cluster)
+		topics = withoutInternal(topics)
 		if err == nil && len(topics) == 0 {
 			err = errors.New("No topic matches --include")
 		}
@@ -167,6 +200,7 @@ func (c *consoleConsumer) findTopics(reach client.Options, timeout time.Duration
 // consume succeeds when it is interrupted or times out, as those are the usual ways to end it.
 func (c *consoleConsumer) consume(reach client.Options, topics []string) error {
 	err := c.wait(func(env host.Env, finish func()) {
+		reach.OnCommit = func(_ []proto.Commit, err error) { c.commitErr = err }
 		c.consumer = client.NewConsumer(env, c.settings, reach)
 		c.assign(topics)
 		finish()
@@ -175,13 +209,9 @@ func (c *consoleConsumer) consume(reach client.Options, topics []string) error {
 		err = c.print()
 	}
 	// If even this is interrupted, the loop is ending and takes the connections with it.
-	_ = c.wait(func(_ host.Env, finish func()) {
-		if c.consumer == nil {
-			finish()
-			return
-		}
-		c.consumer.Close(finish)
-	})
+	if commitErr, _ := await(c.Session, c.close); commitErr != nil {
+		c.warnf("WARN [%s] The last commit of offsets failed: %v\n", c.who(), commitErr)
+	}
 	const terminating = "ERROR Error processing message, terminating consumer process:\n"
 	switch {
 	case errors.Is(err, errIdle) && c.o.has("timeout-ms"):
@@ -197,7 +227,25 @@ func (c *consoleConsumer) consume(reach client.Options, topics []string) error {
 	return err
 }
 
+// close first goes back over what was not printed, which closing would otherwise commit.
+func (c *consoleConsumer) close(_ host.Env, done func(commitErr, _ error)) {
+	if c.consumer == nil {
+		done(nil, nil)
+		return
+	}
+	for _, r := range slices.Backward(c.latest[int64(len(c.latest))-(c.polled-c.printed):]) {
+		c.consumer.Seek(r.TopicPartition, r.Offset)
+	}
+	c.consumer.Close(func() { done(c.commitErr, nil) })
+}
+
+// assign joins no group unless one is named: a group of one would only wait out
+// group.initial.rebalance.delay.ms to be given everything.
 func (c *consoleConsumer) assign(topics []string) {
+	if c.settings.GroupID != "" {
+		c.consumer.Subscribe(topics, client.Listener{})
+		return
+	}
 	if !c.o.has("partition") {
 		for _, topic := range topics {
 			c.consumer.AssignTopic(topic)
@@ -248,6 +296,7 @@ func (c *consoleConsumer) print() error {
 func (c *consoleConsumer) poll(timeout time.Duration, most int64) ([]client.Incoming, error) {
 	return await(c.Session, func(_ host.Env, done func([]client.Incoming, error)) {
 		c.consumer.Poll(timeout, func(records []client.Incoming, err error) {
+			c.latest, c.polled = records, c.polled+int64(len(records))
 			records = records[:min(int64(len(records)), most)]
 			if c.Observer != nil && len(records) > 0 {
 				c.Observer.Received(records)
