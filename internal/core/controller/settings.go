@@ -70,7 +70,23 @@ func (s *state) checkConfigChanges(changes proto.ConfigChanges) (config.Values, 
 	if status.Failed() {
 		return nil, status
 	}
-	return edit(scope, s.image.Overrides(changes.Resource), changes.Set, changes.Delete)
+	old := s.image.Overrides(changes.Resource)
+	if changes.Replace {
+		old = nil
+	}
+	lists, err := editLists(scope, old, changes)
+	if err != nil {
+		return nil, proto.StatusOf(err, proto.InvalidConfig)
+	}
+	values, status := edit(scope, old, slices.Concat(changes.Set, lists), changes.Delete)
+	if scope == config.ClusterScope && !status.Failed() {
+		layers := s.layers("")
+		layers.Cluster = values
+		if err := layers.Conflict(); err != nil {
+			return nil, proto.StatusOf(err, proto.InvalidConfig)
+		}
+	}
+	return values, status
 }
 
 func (s *state) scopeOf(resource proto.Resource) (config.Scope, proto.Status) {

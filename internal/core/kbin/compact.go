@@ -40,6 +40,9 @@ func (r *Reader) CompactCount() int {
 // CompactText reads null as the empty string.
 func (r *Reader) CompactText() string { return string(r.take(r.CompactCount())) }
 
+// CompactBytes reads null as empty.
+func (r *Reader) CompactBytes() []byte { return r.take(r.CompactCount()) }
+
 // Tags reads the tagged fields that end a structure. visit may be nil.
 func (r *Reader) Tags(visit func(tag int, field *Reader)) {
 	for n := r.Uvarint(); n > 0 && r.err == nil; n-- {

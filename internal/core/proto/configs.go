@@ -72,11 +72,16 @@ type AlterConfigsRequest struct {
 	ValidateOnly bool            `msgpack:"validate_only"`
 }
 
-// ConfigChanges sets and removes overrides of one resource, and leaves its others alone.
+// ConfigChanges sets and removes overrides of one resource.
 type ConfigChanges struct {
 	Resource `msgpack:",inline"`
 	Set      []ConfigValue `msgpack:"set,omitempty"`
 	Delete   []string      `msgpack:"delete,omitempty"`
+	// Append and Subtract add items to a list setting, and take items out of it.
+	Append   []ConfigValue `msgpack:"append,omitempty"`
+	Subtract []ConfigValue `msgpack:"subtract,omitempty"`
+	// Replace first removes all of the resource's overrides.
+	Replace bool `msgpack:"replace,omitempty"`
 }
 
 // AlterConfigsResponse has one result per resource, in the request's order.

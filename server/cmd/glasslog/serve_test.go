@@ -63,11 +63,11 @@ func TestNodeOutlastsBadCallersAndASecondProcess(t *testing.T) {
 		"GLOG\x01\x00\x00\x00\x07\x81\xa3api\xa1x":              `unknown api "x"`,
 		"GLOG\x01\x00\x00\x01\x00\x80":                          "ended inside a frame",
 		"GLOG\x09":                                              "version 9 is not supported",
-		"\x00\x00\x00\x0a\x00\x12\x00\x00\x00\x00\x00\x01":      "",
+		"\x00\x00\x00\x08\x03\xe7\x00\x00\x00\x00\x00\x01":      "",
 	} {
 		contains(t, exchange(t, address, stream), want)
 	}
-	node.await("Kafka's protocol is not served yet")
+	node.await("key 999 .* is not served")
 	start(t, "topics", "--bootstrap-server", address, "--create", "--topic", "u", "--config", "nope=1").
 		expectExit(1, "Unknown topic config name: nope")
 	start(t, "serve", "--data", dir, "--listen", address).expectExit(1, "the data directory is in use by another process")

@@ -2,13 +2,13 @@ package transport
 
 import (
 	"fmt"
-	"net"
+	"time"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/server/internal/wire"
 )
 
-// call is one request on an inbound connection. It is a host.Call.
+// call is one request of the msgpack protocol. It is a host.Call.
 type call struct {
 	conn     *inbound
 	header   wire.Header
@@ -18,12 +18,32 @@ type call struct {
 	answered bool
 }
 
-func (x *call) Request() proto.Request { return x.request }
-
-func (x *call) From() string {
-	host, _, _ := net.SplitHostPort(x.conn.socket.RemoteAddr().String())
-	return host
+// serve takes one frame of the msgpack protocol, for which bytes are held.
+func (c *inbound) serve(data []byte, bytes int) error {
+	frame, err := wire.Parse(data)
+	if err != nil {
+		c.release(bytes, 1)
+		return violationf("malformed frame: %w", err)
+	}
+	x := &call{conn: c, header: frame.Header}
+	x.request, err = frame.Request(time.Now().UnixMilli())
+	x.bytes = max(bytes, callOverhead+wire.Weight(x.request))
+	if err := c.hold(x.bytes - bytes); err != nil {
+		c.release(x.bytes, 1)
+		return err
+	}
+	if err == nil {
+		err = x.dispatch()
+	}
+	if err != nil {
+		x.refuse(err)
+	}
+	return nil
 }
+
+func (x *call) Request() proto.Request { return x.request }
+func (x *call) From() string           { return x.conn.From() }
+func (x *call) weight() int            { return x.bytes }
 
 func (x *call) Reply(response proto.Response) {
 	if response == nil || proto.OneWay(x.request) {

@@ -1,5 +1,5 @@
-// Package transport carries the msgpack protocol over TCP: Server for the connections that a
-// node accepts, and Outbound for those that it or a client makes.
+// Package transport carries requests over TCP: Server for the connections that a node accepts,
+// in the msgpack protocol or in Kafka's, and Outbound for those that it or a client makes.
 //
 // Each connection has a goroutine that reads, decodes and checks CRCs, and one that encodes
 // and writes. An event loop only ever queues, so no peer, however slow, can hold it up.

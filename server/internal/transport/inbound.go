@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/kafka"
 	"github.com/glasslog/glasslog/server/internal/wire"
 )
 
@@ -25,10 +26,18 @@ const (
 	dropped
 )
 
+// outgoing is a response that waits for the connection's writer.
+type outgoing interface {
+	writeTo(*frameWriter) error
+	// weight is the bytes held for it until it is written or given up.
+	weight() int
+}
+
 // inbound is an accepted connection.
 type inbound struct {
 	server *Server
 	socket net.Conn
+	kafka  bool // it speaks Kafka's protocol, which has no way to say farewell
 
 	mutex    sync.Mutex
 	room     sync.Cond // the reader waits on it
@@ -36,7 +45,7 @@ type inbound struct {
 	state    connState
 	inFlight int // calls that are neither written nor given up
 	held     int // bytes; they also count in server.held
-	ready    []*call
+	ready    []outgoing
 	farewell error // the last thing that the caller is told
 }
 
@@ -44,6 +53,12 @@ func newInbound(server *Server, socket net.Conn) *inbound {
 	c := &inbound{server: server, socket: socket}
 	c.room.L, c.work.L = &c.mutex, &c.mutex
 	return c
+}
+
+// From is the caller's host.
+func (c *inbound) From() string {
+	host, _, _ := net.SplitHostPort(c.socket.RemoteAddr().String())
+	return host
 }
 
 func (c *inbound) run() {
@@ -56,9 +71,12 @@ func (c *inbound) run() {
 	var writer sync.WaitGroup
 	writer.Go(c.write)
 	var err error
-	if version == wire.Version {
-		err = c.read(frames)
-	} else {
+	switch {
+	case c.kafka:
+		err = c.read(frames, (&kafkaConn{inbound: c}).serve)
+	case version == wire.Version:
+		err = c.read(frames, c.serve)
+	default:
 		err = violation{&proto.Error{
 			Code:    proto.UnsupportedVersion,
 			Message: fmt.Sprintf("protocol version %d is not supported; this node speaks version %d", version, wire.Version),
@@ -88,9 +106,12 @@ func (c *inbound) greet(frames *frameReader) (version byte, ok bool) {
 		return 0, false
 	}
 	magic, err := frames.buffer.Peek(len(wire.Magic))
-	if err == nil && string(magic) != wire.Magic {
-		c.warn("closed a connection that did not open with GLOG: Kafka's protocol is not served yet")
-		return 0, false
+	if c.kafka = err == nil && string(magic) != wire.Magic; c.kafka {
+		if cause := misdirected(magic); cause != nil {
+			c.warn("closed a connection", "cause", cause)
+			return 0, false
+		}
+		return 0, c.setReadDeadline(time.Time{})
 	}
 	var opening [len(wire.Magic) + 1]byte
 	if err == nil {
@@ -102,8 +123,9 @@ func (c *inbound) greet(frames *frameReader) (version byte, ok bool) {
 	return opening[len(wire.Magic)], err == nil && c.setReadDeadline(time.Time{})
 }
 
-// read hands requests on, in order, until the connection has no more.
-func (c *inbound) read(frames *frameReader) error {
+// read hands frames to serve, in order, until the connection has no more. Each comes as a call
+// that has begun and with the bytes held for it, both of which serve must see released.
+func (c *inbound) read(frames *frameReader, serve func(frame []byte, bytes int) error) error {
 	reserved := 0 // for the frame being read
 	defer func() { c.release(reserved, 0) }()
 	frames.reserve = func(bytes int) error {
@@ -111,29 +133,20 @@ func (c *inbound) read(frames *frameReader) error {
 		return c.hold(bytes)
 	}
 	for c.awaitRoom() {
-		data, err := frames.next()
-		if err != nil {
-			return err
+		frame, err := frames.next()
+		if err == nil {
+			err = frames.reserve(callOverhead)
 		}
-		frame, err := wire.Parse(data)
 		if err != nil {
-			return violationf("malformed frame: %w", err)
-		}
-		x := &call{conn: c, header: frame.Header}
-		x.request, err = frame.Request(time.Now().UnixMilli())
-		x.bytes = callOverhead + max(reserved, wire.Weight(x.request))
-		if err := frames.reserve(x.bytes - reserved); err != nil {
 			return err
 		}
 		if !c.begin() {
-			return net.ErrClosed
+			break
 		}
+		bytes := reserved
 		reserved = 0
-		if err == nil {
-			err = x.dispatch()
-		}
-		if err != nil {
-			x.refuse(err)
+		if err := serve(frame, bytes); err != nil {
+			return err
 		}
 	}
 	return net.ErrClosed
@@ -146,7 +159,7 @@ func (c *inbound) write() {
 		var err error
 		bytes := 0
 		for _, x := range batch {
-			bytes += x.bytes
+			bytes += x.weight()
 			if err == nil {
 				err = x.writeTo(w)
 			}
@@ -170,7 +183,7 @@ func (c *inbound) write() {
 		return
 	}
 	status := proto.StatusOf(farewell, proto.InvalidRequest)
-	if (&call{conn: c, response: &status}).writeTo(w) != nil || w.flush() != nil || half.CloseWrite() != nil {
+	if !c.kafka && (&call{conn: c, response: &status}).writeTo(w) != nil || w.flush() != nil || half.CloseWrite() != nil {
 		c.drop()
 	}
 }
@@ -178,7 +191,7 @@ func (c *inbound) write() {
 func (c *inbound) failWrite(err error) {
 	_, network := errors.AsType[*net.OpError](err)
 	switch {
-	case c.is(dropped):
+	case c.is(dropped), errors.Is(err, kafka.ErrUnavailable):
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		c.warn("closed a connection that does not read its responses", "limit", c.server.Limits.Stall)
 	case !network:
@@ -198,7 +211,7 @@ func (c *inbound) awaitRoom() bool {
 }
 
 // awaitReady returns the next responses to send, or none when no more will come.
-func (c *inbound) awaitReady() []*call {
+func (c *inbound) awaitReady() []outgoing {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for len(c.ready) == 0 && (c.state == open || c.state == draining && c.inFlight > 0) {
@@ -247,7 +260,7 @@ func (c *inbound) release(bytes, calls int) {
 }
 
 // enqueue hands a call to the writer, or gives it up if the connection is ending.
-func (c *inbound) enqueue(x *call) {
+func (c *inbound) enqueue(x outgoing) {
 	c.mutex.Lock()
 	wanted := c.state < finishing
 	if wanted {
@@ -256,7 +269,7 @@ func (c *inbound) enqueue(x *call) {
 	}
 	c.mutex.Unlock()
 	if !wanted {
-		c.release(x.bytes, 1)
+		c.release(x.weight(), 1)
 	}
 }
 
@@ -281,7 +294,7 @@ func (c *inbound) drop() {
 	c.advance(dropped)
 	_ = c.socket.Close() // also when it is closed already
 	for _, x := range c.awaitReady() {
-		c.release(x.bytes, 1)
+		c.release(x.weight(), 1)
 	}
 }
 

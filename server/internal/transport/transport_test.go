@@ -208,8 +208,10 @@ func TestBrokenStreamsAreToldWhyAndClosed(t *testing.T) {
 
 func TestOtherProtocolsAndSilenceAreClosed(t *testing.T) {
 	r := newRig(t, nil)
-	r.connect("\x00\x00\x00\x0a\x00\x12\x00\x00").expectEnd()
-	contains(t, receive(t, r.warnings), "Kafka's protocol is not served yet")
+	for stream, want := range map[string]string{"GET ": "speaks HTTP", "\x16\x03\x01\x02": "speaks TLS"} {
+		r.connect(stream).expectEnd()
+		contains(t, receive(t, r.warnings), want)
+	}
 	r = newRig(t, func(l *Limits) { l.Handshake = 10 * time.Millisecond })
 	r.connect("").expectEnd()
 	contains(t, receive(t, r.warnings), "did not name its protocol in time")
