@@ -19,15 +19,15 @@ import (
 
 // Coordinator is one broker's share of the groups.
 type Coordinator struct {
-	set         *replica.Set
-	settings    config.Groups
-	shards      *journal.Shards[*shard]
-	held, limit int // bytes
+	set      *replica.Set
+	settings config.Groups
+	shards   *journal.Shards[*shard]
+	held     int // bytes
 }
 
 // New coordinates the groups of each partition that set comes to lead.
 func New(set *replica.Set, settings config.Groups) *Coordinator {
-	c := &Coordinator{set: set, settings: settings, limit: maxHeldBytes}
+	c := &Coordinator{set: set, settings: settings}
 	c.shards = journal.NewShards(set, proto.OffsetsTopic, c.newShard)
 	return c
 }

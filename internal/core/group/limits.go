@@ -7,11 +7,12 @@ import (
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
+// maxHeldBytes bounds one broker's groups, members and offsets together. Only tests change it.
+var maxHeldBytes = 512 << 20
+
 // Limits on what clients can make a coordinator hold or do. docs/groups.md lists them.
 const (
-	// maxHeldBytes bounds one broker's groups, members and offsets together. Each counts as
-	// its text plus the overhead below, which is about what it takes in memory.
-	maxHeldBytes   = 512 << 20
+	// What each takes in memory besides its text, roughly.
 	groupOverhead  = 1024
 	memberOverhead = 512
 	offsetOverhead = 256
@@ -35,10 +36,10 @@ func (s *shard) hold(bytes int) {
 
 // room refuses growth past the limit. What is in a log is loaded regardless.
 func (s *shard) room(growth int) proto.Status {
-	if c := s.coordinator; growth > 0 && c.held+growth > c.limit {
+	if c := s.coordinator; growth > 0 && c.held+growth > maxHeldBytes {
 		return proto.PolicyViolation.Status(
 			"Broker %d holds its limit of %d MiB of groups, members and offsets. Delete groups that are no longer used.",
-			c.set.Self, c.limit>>20)
+			c.set.Self, maxHeldBytes>>20)
 	}
 	return proto.Status{}
 }

@@ -29,7 +29,8 @@ type consoleConsumer struct {
 	partition *int64
 	settings  *config.Consumer
 	formatter *formatter
-	start     int64 // in the one partition: an offset, or the timestamp that stands for an edge
+	format    recordFormat // replaces formatter, unless nil
+	start     int64        // in the one partition: an offset, or the timestamp that stands for an edge
 	most      int64
 	idleLimit time.Duration
 
@@ -56,7 +57,8 @@ func runConsumer(s *Session, o *options) error {
 	clientFlags := o.settings("consumer", []string{"consumer.config", "command-config"}, []string{"consumer-property", "command-property"})
 	o.text("isolation-level", "read_committed, to leave out aborted transactions; the default `LEVEL` is read_uncommitted")
 	o.text("group", "share the partitions with the group of this `NAME`, and commit what was printed")
-	o.refuse("glasslog cannot load Java classes", "formatter", "key-deserializer", "value-deserializer")
+	o.text("formatter", "OffsetsMessageFormatter or GroupMetadataMessageFormatter, with any package: the `CLASS` that prints __consumer_offsets")
+	o.refuse("glasslog cannot load Java classes", "key-deserializer", "value-deserializer")
 	o.refuse("use --include", "whitelist")
 	if err := o.parse(); err != nil {
 		return err
@@ -119,6 +121,9 @@ func (c *consoleConsumer) parseOffset(text string) (err error) {
 func (c *consoleConsumer) configure(formatterFlags, clientFlags settingFlags) (config.Values, error) {
 	properties, err := formatterFlags.gather(c.Session)
 	if err != nil {
+		return nil, err
+	}
+	if c.format, err = formatOfClass(c.o.flags.Lookup("formatter").Value.String()); err != nil {
 		return nil, err
 	}
 	if c.formatter, err = newFormatter(properties); err != nil {
@@ -283,7 +288,11 @@ func (c *consoleConsumer) print() error {
 		}
 		idle, out = 0, out[:0]
 		for i := range records {
-			out = c.formatter.append(out, &records[i])
+			if c.format == nil {
+				out = c.formatter.append(out, &records[i])
+			} else if out, err = c.format(out, &records[i]); err != nil {
+				return err
+			}
 		}
 		if _, err := c.Stdout.Write(out); err != nil {
 			return fmt.Errorf("Unable to write to standard out: %w", err)

@@ -26,6 +26,7 @@ type dump struct {
 	name     string
 	records  bool
 	payloads bool
+	decode   func(record.Record) (string, error) // words a key and value, unless nil
 	maxBytes int64
 
 	last    record.Offset // of the latest record printed
@@ -37,8 +38,9 @@ func runDumpLog(s *Session, o *options) (outcome error) {
 	files := o.text("files", "segment `FILES`, with commas (required)")
 	payloads := o.flag("print-data-log", "print each record, with its key and value")
 	records := o.flag("deep-iteration", "print each record, without its key and value")
+	offsets := o.flag("offsets-decoder", "print each record as one of __consumer_offsets")
 	maxBytes := o.number("max-bytes", 0, math.MaxInt64, "stop at the batch that ends beyond this many `BYTES`")
-	o.refuse("only segments of plain records can be dumped", "offsets-decoder", "transaction-log-decoder", "cluster-metadata-decoder",
+	o.refuse("only segments of plain records and of offsets can be dumped", "transaction-log-decoder", "cluster-metadata-decoder",
 		"key-decoder-class", "value-decoder-class", "index-sanity-check", "verify-index-only")
 	if err := o.parse(); err != nil {
 		return err
@@ -52,6 +54,9 @@ func runDumpLog(s *Session, o *options) (outcome error) {
 	out := bufio.NewWriterSize(s.Stdout, 64<<10)
 	for _, name := range items(*files) {
 		d := &dump{Session: s, out: out, name: name, records: *records || *payloads, payloads: *payloads, maxBytes: *maxBytes, last: record.NoOffset}
+		if *offsets {
+			d.records, d.decode = true, dumpGroupRecord
+		}
 		if err := d.file(); err != nil {
 			d.complain("Cannot dump %s: %v\n", name, err)
 		}
@@ -189,6 +194,12 @@ func (d *dump) record(b record.Batch, r record.Record) {
 		r.Offset, timestampType(b.LogAppendTime()), r.Timestamp, sizeOf(r.Key), sizeOf(r.Value), sequence, strings.Join(headerKeys, ","))
 	if b.Control() {
 		fmt.Fprint(d.out, controlText(r))
+	} else if d.decode != nil {
+		text, err := d.decode(r)
+		if err != nil {
+			defer d.complain("Cannot decode offset %d of %s: %v\n", r.Offset, d.name, err)
+		}
+		fmt.Fprint(d.out, text)
 	} else if d.payloads {
 		if r.Key != nil {
 			fmt.Fprintf(d.out, " key: %s", r.Key)

@@ -61,8 +61,10 @@ var Commands = []Command{
 	command("configs", "Show or change the settings of topics and brokers", runConfigs),
 	command("console-producer", "Write each line of standard input to a topic", runProducer),
 	command("console-consumer", "Print the records of a topic", runConsumer),
+	command("consumer-groups", "List, describe or delete consumer groups, and reset their offsets", runConsumerGroups),
 	command("leader-election", "Elect preferred or unclean leaders", runLeaderElection),
 	command("get-offsets", "Show where partitions start or end", runGetOffsets),
+	command("delete-records", "Delete the records of partitions below given offsets", runDeleteRecords),
 	command("dump-log", "Print the batches and records in segment files", runDumpLog),
 }
 
