@@ -73,24 +73,12 @@ func (r *Replica) deleteBefore(offset record.Offset, following bool, done func(e
 		case r.log.Start() > from:
 			r.set.Env.Emit(event.RecordsDeleted{Partition: r.name, Broker: r.set.Self, From: from, To: r.log.Start(), Following: following})
 			r.boundsMoved()
-			r.hurryBounds()
+			if sub := r.following; sub != nil && sub.fetcher.fetching {
+				sub.fetcher.wake() // a request may be waiting at the leader for this news
+			}
 		}
 		done(err)
 	})
-}
-
-// hurryBounds cuts waiting fetches short, since a request may be waiting for the news.
-func (r *Replica) hurryBounds() {
-	switch {
-	case r.leading != nil:
-		for _, f := range r.leading.followers {
-			if f.cursor != nil {
-				f.cursor.feed.wake()
-			}
-		}
-	case r.following != nil && r.following.fetcher.fetching:
-		r.following.fetcher.wake()
-	}
 }
 
 // deletion is a request to delete records that waits for the live replicas.

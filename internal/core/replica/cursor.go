@@ -18,13 +18,17 @@ type cursor struct {
 	// verdict, once sent, takes the partition out of the session.
 	verdict *proto.ReplicaFetchResult
 
-	queued  bool // in feed.news
-	outside bool // in feed.outside
+	// knownStart is the highest log start that the follower has, or has been told of.
+	knownStart record.Offset
+
+	queued    bool // in feed.news
+	outside   bool // in feed.outside
+	throttled bool // waiting at the leader's throttle
 }
 
 func (c *cursor) move(position proto.ReplicaPosition) {
 	c.unbind()
-	c.position, c.verdict = position, nil
+	c.position, c.verdict, c.knownStart = position, nil, position.LogStartOffset
 	r := c.feed.set.replicas[position.TopicPartition]
 	if r == nil || r.leading == nil || r.leading.epoch != position.LeaderEpoch || r.state.TopicID != position.TopicID {
 		return
@@ -80,7 +84,10 @@ func (c *cursor) watchIfOutsideISR() {
 // urgent reports whether the follower has work to do. As in Kafka, a new high watermark
 // alone waits for the fetch to run its time.
 func (c *cursor) urgent() bool {
-	return c.verdict != nil || c.replica != nil && c.position.Offset < c.replica.log.End()
+	if c.replica != nil && c.knownStart < c.replica.log.Start() {
+		return true
+	}
+	return c.verdict != nil || c.replica != nil && c.position.Offset < c.replica.log.End() && !c.replica.withholds(c.follower)
 }
 
 func (c *cursor) notify() {
@@ -91,6 +98,7 @@ func (c *cursor) notify() {
 	if c.urgent() {
 		c.feed.wake()
 	}
+	c.awaitThrottle()
 }
 
 // tell adds the partition's news to a response.
@@ -112,7 +120,19 @@ func (c *cursor) tell(maxBytes int, budget *Budget, response *proto.ReplicaFetch
 		done()
 		return
 	}
-	r.read(c.position.Offset, r.log.End(), maxBytes, budget, func(result proto.FetchResult, next record.Offset) {
+	c.knownStart = r.log.Start()
+	until, inSync := r.log.End(), r.sending == nil || r.inISR(c.follower.id)
+	if !inSync {
+		maxBytes = int(min(int64(maxBytes), r.sending.slice()))
+		if r.sending.exceeded() {
+			until = c.position.Offset
+		}
+	}
+	r.read(c.position.Offset, until, maxBytes, budget, func(result proto.FetchResult, next record.Offset) {
+		if r.sending != nil {
+			r.sending.count(result.Batches.Span.Len, inSync)
+			c.awaitThrottle()
+		}
 		switch span := result.Batches.Span; {
 		case span.Len == 0 && c.urgent():
 			c.notify() // the reply is full: this partition goes early in the next
