@@ -85,7 +85,7 @@ func (c *cluster) producer(s settings) *client.Producer {
 func (c *cluster) consumer(s settings) *client.Consumer {
 	consumer, err := client.NewConsumer(client.Options{Bootstrap: c.bootstrap, Settings: s})
 	check(c, err)
-	c.Cleanup(consumer.Close)
+	c.Cleanup(func() { check(c, consumer.Close()) })
 	return consumer
 }
 
@@ -126,6 +126,13 @@ func TestRecordsSurviveEveryCodec(t *testing.T) {
 	ends, _ := c.admin.EndOffsets(c.ctx, "t")
 	later, _ := c.admin.OffsetsAt(c.ctx, "t", at.Add(time.Second))
 	expectEqual(t, [][]int64{starts, ends, later}, [][]int64{{0}, {5}, {-1}})
+
+	low, err := c.admin.DeleteRecords(c.ctx, tp, 2)
+	check(t, err)
+	starts, _ = c.admin.StartOffsets(c.ctx, "t")
+	expectEqual(t, []int64{low, starts[0]}, []int64{2, 2})
+	_, err = c.admin.DeleteRecords(c.ctx, tp, 6)
+	expectIs(t, err, client.ErrOffsetOutOfRange)
 
 	strict := c.consumer(settings{"auto.offset.reset": "none"})
 	check(t, strict.Assign(tp))

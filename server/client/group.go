@@ -12,7 +12,7 @@ import (
 )
 
 // Subscription is what a member of a group reads. Its functions may be nil. They run inside
-// Poll or Close, on the caller's goroutine, and may call any of the Consumer's other methods.
+// Poll or Close, on the caller's goroutine, and may call any method but those two.
 type Subscription struct {
 	Topics []string
 	// Assigned ends every rebalance, with the partitions that are new, if any.
@@ -46,8 +46,15 @@ func (c *Consumer) relay(callback func([]TopicPartition)) func([]proto.TopicPart
 	}
 	return func(partitions []proto.TopicPartition, done func()) {
 		c.errands <- func() {
-			defer c.loop.Post(done)
+			returned := false
+			defer c.loop.Post(func() {
+				if !returned {
+					c.machine.Wakeup() // after a panic nobody would get the poll's records, and Close would commit them
+				}
+				done()
+			})
 			callback(publicPartitions(partitions))
+			returned = true
 		}
 	}
 }

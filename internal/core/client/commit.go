@@ -122,6 +122,11 @@ func (m *member) enqueue(x *commit) {
 
 func (x *commit) end(err error) { x.ended, x.err = true, err }
 
+// worthRepeating spares a rebalance the wait for a topic that has been deleted.
+func (x *commit) worthRepeating(code proto.ErrorCode) bool {
+	return code.Retriable() && (!x.automatic || code != proto.UnknownTopicOrPartition)
+}
+
 // autoCommit runs in a poll before it takes any record, so it covers only what earlier polls returned.
 func (m *member) autoCommit() {
 	if !m.config.AutoCommit || m.saving != nil || m.subscribed && m.phase != stable ||
@@ -133,12 +138,14 @@ func (m *member) autoCommit() {
 		return
 	}
 	m.poll.committed, m.autoCommitAt = true, m.env.Now().Add(m.config.AutoCommitInterval)
-	m.enqueue(&commit{automatic: true, deadline: m.env.Now().Add(m.config.APITimeout), done: func(err error) {
-		if codeOf(err).Retriable() {
+	x := &commit{automatic: true, deadline: m.env.Now().Add(m.config.APITimeout)}
+	x.done = func(err error) {
+		if x.worthRepeating(codeOf(err)) {
 			m.autoCommitAt = min(m.autoCommitAt, m.env.Now().Add(m.config.RetryBackoff))
 			m.alarm.soon()
 		}
-	}})
+	}
+	m.enqueue(x)
 }
 
 // commitsAreOnTheirWay reports whether a request sent now would follow every commit for good.
@@ -205,7 +212,7 @@ func (m *member) sendCommit(x *commit) {
 		m.heed(x.claim, err)
 		switch expelled := code == proto.UnknownMemberID || code == proto.IllegalGeneration; {
 		case x.ended:
-		case code.Retriable() && x.retries:
+		case x.retries && x.worthRepeating(code):
 			x.err, x.retryAt = err, m.env.Now().Add(m.cluster.retry.after(m.env, x.attempts))
 		case code == proto.RebalanceInProgress || expelled && movedOn:
 			x.end(failure(proto.RebalanceInProgress, rebalancingText))

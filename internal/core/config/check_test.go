@@ -53,9 +53,8 @@ func TestCheckNamesTheCause(t *testing.T) {
 		{TopicScope, "cleanup.policy", "delete,shred", "Invalid value delete,shred for configuration cleanup.policy: String must be one of: compact, delete"},
 		{TopicScope, "min.cleanable.dirty.ratio", "1.01", "Invalid value 1.01 for configuration min.cleanable.dirty.ratio: Value must be no more than 1"},
 		{TopicScope, "min.cleanable.dirty.ratio", "0,5", "Invalid value 0,5 for configuration min.cleanable.dirty.ratio: Not a number of type DOUBLE"},
-		{ProducerScope, "enable.idempotence", "true", "Invalid value true for configuration enable.idempotence: glasslog does not support idempotent producers yet"},
-		{ProducerScope, "transactional.id", "t", "Unsupported producer config transactional.id: glasslog does not support transactions yet"},
-		{ConsumerScope, "group.id", "g", "Unsupported consumer config group.id: glasslog does not support consumer groups yet"},
+		{ProducerScope, "metadata.max.idle.ms", "1", "Unsupported producer config metadata.max.idle.ms: glasslog has no such control"},
+		{ConsumerScope, "group.remote.assignor", "uniform", "Unsupported consumer config group.remote.assignor: glasslog has only the classic group protocol"},
 		{ClusterScope, "num.partitions", "3", "Cannot update these configs dynamically: [num.partitions]"},
 		{BrokerScope, "min.insync.replicas", "2", "Broker-level min.insync.replicas cannot be altered: all brokers must agree on it, so set it as the cluster's default"},
 		{ProducerScope, "client.id", strings.Repeat("x", maxValueBytes+1), "the value of client.id is longer than 32767 bytes"},
@@ -100,7 +99,7 @@ func typedWith(scope Scope, values Values) []any {
 		p, _, _ := newClient(scope, values, func(s *Setting) func(*Producer, value) { return s.producer })
 		return []any{*p}
 	case ConsumerScope:
-		c, _ := NewConsumer(values)
+		c, _, _ := newClient(scope, values, func(s *Setting) func(*Consumer, value) { return s.consumer })
 		return []any{*c}
 	}
 	a, _ := NewAdmin(values)
@@ -109,7 +108,7 @@ func typedWith(scope Scope, values Values) []any {
 
 // otherValues lists accepted values that are not the default.
 func otherValues(s *Setting) (others []string) {
-	for _, text := range append([]string{"true", "false", strconv.FormatInt(s.Min, 10), "12345", "12345678"}, s.Choices...) {
+	for _, text := range append([]string{"true", "false", strconv.FormatInt(s.Min, 10), "12345", "12345678", "by_duration:PT1H"}, s.Choices...) {
 		if canonical, problem := s.parse(text); problem == "" && canonical != s.Default {
 			others = append(others, canonical)
 		}
@@ -130,7 +129,7 @@ func TestSettingsAndFieldsPairUp(t *testing.T) {
 			for _, text := range others {
 				for i, typed := range typedWith(scope, Values{s.Name: text}) {
 					for field, v := range reflect.ValueOf(typed).Fields() {
-						if !v.Equal(reflect.ValueOf(defaults[i]).FieldByIndex(field.Index)) {
+						if !reflect.DeepEqual(v.Interface(), reflect.ValueOf(defaults[i]).FieldByIndex(field.Index).Interface()) {
 							reached[field.Name] = true
 							changes++
 						}
