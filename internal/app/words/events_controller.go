@@ -13,6 +13,7 @@ var causes = map[event.Cause]Phrase{
 	event.LeaderProposed:     {"the leader asked for it", "leader 提出了请求"},
 	event.Requested:          {"an operator asked for it", "运维人员提出了请求"},
 	event.PeriodicCheck:      {"the controller's periodic check ran", "controller 执行了定期检查"},
+	event.Reassigned:         {"the partition's replicas were reassigned", "分区的副本被重新分配"},
 	event.SettingChanged:     {"a setting changed", "配置发生了变化"},
 }
 

@@ -18,9 +18,10 @@ var errControllerChanged = errors.New("the active controller changed")
 
 // controllers is a broker's way to whichever controller is active.
 type controllers struct {
-	env     host.Env
-	nodes   []proto.Node
-	current int
+	env   host.Env
+	given []proto.Node // at start-up
+	nodes []proto.Node // to try in turn
+	turn  int
 	// Clients' requests have a connection of their own, so that they cannot delay a heartbeat.
 	session, admin *host.Link
 	delay          time.Duration // before trying again; it grows while attempts fail
@@ -28,15 +29,32 @@ type controllers struct {
 }
 
 func (c *controllers) connect(env host.Env, nodes []proto.Node) {
-	c.env, c.nodes, c.delay = env, nodes, firstRetryDelay
-	c.turnTo(0)
+	c.env, c.given, c.nodes, c.delay = env, nodes, nodes, firstRetryDelay
+	c.turnTo(nodes[0].Address)
 }
 
-func (c *controllers) turnTo(index int) {
+// learn takes the cluster's word on who its controllers are. An address given at start-up
+// stays beside the cluster's, since it may be the only one that works from here.
+func (c *controllers) learn(present []proto.Node) {
+	if len(present) == 0 {
+		return
+	}
+	c.nodes = slices.Clone(present)
+	for _, given := range c.given {
+		remains := slices.ContainsFunc(present, func(node proto.Node) bool { return node.ID == given.ID })
+		if remains && c.find(given.Address) < 0 {
+			c.nodes = append(c.nodes, given)
+		}
+	}
+}
+
+func (c *controllers) find(address string) int {
+	return slices.IndexFunc(c.nodes, func(node proto.Node) bool { return node.Address == address })
+}
+
+func (c *controllers) turnTo(address string) {
 	old := []*host.Link{c.session, c.admin}
-	c.current = index
-	c.session = host.NewLink(c.env, c.nodes[index].Address)
-	c.admin = host.NewLink(c.env, c.nodes[index].Address)
+	c.session, c.admin = host.NewLink(c.env, address), host.NewLink(c.env, address)
 	for _, link := range old {
 		if link != nil {
 			link.Fail(errControllerChanged)
@@ -86,11 +104,15 @@ func ask[R controllerResponse](c *controllers, link *host.Link, request proto.Re
 
 func (c *controllers) tryAnother(hint *proto.Node) {
 	c.delay = min(c.delay*3/2, maxRetryDelay)
-	next := slices.IndexFunc(c.nodes, func(node proto.Node) bool { return hint != nil && node.ID == hint.ID })
-	if next < 0 {
-		next = (c.current + 1) % len(c.nodes)
+	current := c.session.Address()
+	next := c.nodes[c.turn%len(c.nodes)].Address
+	if hint != nil && hint.Address != "" {
+		next = hint.Address
+	} else if c.turn++; next == current {
+		next = c.nodes[c.turn%len(c.nodes)].Address
+		c.turn++
 	}
-	if next != c.current {
+	if next != current {
 		c.turnTo(next)
 	}
 }

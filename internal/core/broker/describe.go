@@ -85,6 +85,7 @@ func describePartitions(topic *metadata.Topic) []proto.PartitionMetadata {
 		partitions[i] = proto.PartitionMetadata{
 			Partition: p.Partition, Leader: p.Leader, LeaderEpoch: p.LeaderEpoch,
 			Replicas: p.Replicas, ISR: p.ISR, ELR: p.ELR, LastKnownELR: p.LastKnownELR,
+			Adding: p.Adding, Removing: p.Removing,
 		}
 	}
 	return partitions

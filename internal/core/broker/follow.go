@@ -20,6 +20,7 @@ func (b *Broker) fetchMetadata() {
 		case err != nil || response.Offset < b.offset: // a deposed controller can be behind
 			b.controllers.retry(b.fetchMetadata)
 		default:
+			b.controllers.learn(response.Controllers)
 			if err := b.apply(response); err != nil {
 				b.halt(err)
 				return

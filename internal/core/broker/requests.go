@@ -40,6 +40,8 @@ func (b *Broker) Handle(call host.Call) {
 		call.Reply(b.epochEnds(request))
 	case *proto.FindCoordinatorRequest:
 		b.findCoordinator(call, request)
+	case *proto.DescribeLogDirsRequest:
+		call.Reply(b.replicas.DescribeDir(request.Topics))
 	case *proto.MetadataRequest:
 		b.describeCluster(call, request)
 	case *proto.DescribeConfigsRequest:
@@ -96,6 +98,8 @@ func (b *Broker) admit(request proto.Request) proto.Status {
 		partitions = len(request.Markers)
 	case *proto.DescribeProducersRequest:
 		partitions = len(request.Partitions)
+	case *proto.DescribeLogDirsRequest:
+		names = len(request.Topics)
 	case *proto.MetadataRequest:
 		names = len(request.Topics)
 	case *proto.DescribeConfigsRequest:

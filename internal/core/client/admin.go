@@ -176,6 +176,7 @@ func (a *Admin) send(c *call, target *peer) {
 func repeatable(request proto.Request) bool {
 	switch request.(type) {
 	case *proto.MetadataRequest, *proto.DescribeConfigsRequest, *proto.AlterConfigsRequest,
+		*proto.DescribeLogDirsRequest, *proto.DescribeControllersRequest,
 		*proto.ListOffsetsRequest, *proto.OffsetForLeaderEpochRequest, *proto.FetchRequest,
 		*proto.FindCoordinatorRequest, *proto.ListGroupsRequest, *proto.DescribeGroupsRequest,
 		*proto.OffsetFetchRequest, *proto.OffsetCommitRequest, *proto.OffsetDeleteRequest:

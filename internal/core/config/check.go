@@ -85,6 +85,9 @@ func show(text string) string {
 }
 
 func (s *Setting) parse(text string) (canonical, problem string) {
+	if s.parser != nil {
+		return s.parser(text)
+	}
 	if s.Type != List {
 		return s.parseItem(text)
 	}

@@ -33,6 +33,8 @@ func (l Layers) ForBroker() *Broker {
 			s.broker(b, v)
 		}
 	}
+	// A stored override and a later start-up setting can meet without passing Conflict.
+	b.ELR = b.ELR || b.Safe
 	return b
 }
 

@@ -79,6 +79,8 @@ type Setting struct {
 	Aliases map[string]string // other spellings of Choices
 	// alsoValid accepts values beside Choices, which Help describes.
 	alsoValid func(text string) bool
+	// parser, if set, checks a whole value in place of the rules of its Type.
+	parser func(text string) (canonical, problem string)
 
 	// Counterpart is the broker setting that gives a topic setting its default. Its entry is
 	// derived from this one.
@@ -129,7 +131,7 @@ type section struct {
 }
 
 var (
-	table = withCounterparts(slices.Concat(topicEntries, cleanerEntries, brokerEntries, partitionEntries, groupEntries, transactionEntries, clientEntries, consumerEntries, refusedEntries))
+	table = withCounterparts(slices.Concat(topicEntries, throttleEntries, cleanerEntries, brokerEntries, partitionEntries, groupEntries, transactionEntries, clientEntries, consumerEntries, refusedEntries))
 
 	topicSection    = newSection(TopicScope)
 	brokerSection   = newSection(perBroker)

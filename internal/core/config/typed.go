@@ -26,6 +26,8 @@ type Topic struct {
 	Retention         time.Duration // negative for no limit
 	RetentionBytes    int64         // negative for no limit
 
+	LeaderThrottled, FollowerThrottled Replicas
+
 	Compact, Delete    bool // cleanup.policy
 	TombstoneRetention time.Duration
 	MinCompactionLag   time.Duration
@@ -73,6 +75,8 @@ type Broker struct {
 	ProducerExpiration      time.Duration
 	ProducerExpirationCheck time.Duration
 	RequestTimeout          time.Duration
+
+	LeaderThrottle, FollowerThrottle int64 // bytes a second
 
 	CleanerEnable      bool
 	CleanerBackoff     time.Duration

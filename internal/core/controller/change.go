@@ -126,6 +126,8 @@ func (ch *change) forwarded(request *proto.ForwardRequest) *proto.ForwardRespons
 		response.AlterConfigs = ch.alterConfigs(request.AlterConfigs)
 	case request.ElectLeaders != nil:
 		response.ElectLeaders = ch.electLeaders(request.ElectLeaders)
+	case request.ReassignPartitions != nil:
+		response.ReassignPartitions = ch.reassignPartitions(request.ReassignPartitions)
 	default:
 		response.Status = proto.InvalidRequest.Status("The forwarded request is of no kind that this controller knows.")
 	}

@@ -22,7 +22,7 @@ import (
 // Options describe one controller.
 type Options struct {
 	Dir *datadir.Dir
-	// Peers are all the controllers, this one included.
+	// Peers are the controllers to found a cluster with or to find one at, this one included.
 	Peers  []proto.Node
 	Static config.Values
 }
@@ -49,6 +49,9 @@ type term struct {
 	inFlight *operation
 	sessions map[proto.NodeID]*session
 	survey   survey
+	began    host.Time
+
+	voterChange *voterChange
 
 	rebalance, uncleanCheck host.Timer
 }
@@ -109,7 +112,7 @@ func (c *Controller) Handle(call host.Call) {
 
 // aboutToActivate spares a starting node's broker a refusal and its back-off.
 func (c *Controller) aboutToActivate() bool {
-	return !c.stopped && (c.term != nil || len(c.options.Peers) == 1)
+	return !c.stopped && (c.term != nil || len(c.options.Peers) == 1 && len(c.quorum.Seats()) <= 1)
 }
 
 func (c *Controller) releaseEarly() {
@@ -133,7 +136,7 @@ func (c *Controller) serve(call host.Call) {
 	case *proto.AllocateProducerIDsRequest:
 		c.submit(call, func(ch *change) proto.Response { return ch.allocateProducerIDs(request) })
 	case *proto.ForwardRequest:
-		c.submit(call, func(ch *change) proto.Response { return ch.forwarded(request) })
+		c.serveForwarded(call, request)
 	default:
 		refuse(call, proto.InvalidRequest.Status("A controller does not serve %s requests.", request.API().Name))
 	}
@@ -171,11 +174,14 @@ func (m machine) Snapshot() []byte { return metadata.Encode(m.state.image.Snapsh
 
 func (m machine) Restore(offset proto.MetadataOffset, snapshot []byte) error {
 	m.state, m.feed = newState(m.options.Static), feed{base: offset}
+	if len(m.early) > 0 {
+		m.env.After(0, m.releaseEarly) // the log may show that this one is not alone
+	}
 	return m.state.apply(offset, snapshot)
 }
 
 func (m machine) Lead(number uint64) {
-	m.term = &term{sessions: map[proto.NodeID]*session{}}
+	m.term = &term{began: m.env.Now(), sessions: map[proto.NodeID]*session{}}
 	m.submit(nil, func(ch *change) proto.Response {
 		ch.emit(event.ControllerElected{Controller: m.options.Dir.Node, Term: number})
 		ch.describeCluster(m.quorum.ClusterID())
@@ -218,6 +224,10 @@ func (m machine) Resign() {
 	stop(ended.rebalance)
 	stop(ended.uncleanCheck)
 	ended.survey.cancel()
+	if v := ended.voterChange; v != nil {
+		stop(v.timer)
+		m.redirect(v.call)
+	}
 	for _, broker := range m.state.image.Brokers() {
 		if s := ended.sessions[broker.ID]; s != nil {
 			stop(s.timer)

@@ -84,7 +84,7 @@ func (c *Controller) wakePolls() {
 }
 
 func (c *Controller) changesAfter(after proto.MetadataOffset) *proto.FetchMetadataResponse {
-	response := &proto.FetchMetadataResponse{Offset: c.state.offset}
+	response := &proto.FetchMetadataResponse{Offset: c.state.offset, Controllers: c.quorum.Seats()}
 	// The log starts with a snapshot above offset 0, so a starting broker always gets one.
 	if after < c.feed.base {
 		response.Snapshot, response.Changes = true, [][]byte{machine{c}.Snapshot()}

@@ -23,29 +23,53 @@ func nameOf(topic *metadata.Topic, p *metadata.Partition) proto.TopicPartition {
 	return proto.TopicPartition{Topic: topic.Name, Partition: p.Partition}
 }
 
-// election returns one that, left as it is, elects only if p has no leader.
-func (ch *change) election(topic *metadata.Topic, p *metadata.Partition) election {
+func (ch *change) policyOf(topic *metadata.Topic) policy {
 	pol, known := ch.policies[topic]
 	if !known {
 		settings := ch.layers(topic.Name).ForTopic()
 		pol = policy{minISR: settings.MinInsyncReplicas, unclean: settings.UncleanElection, elr: ch.settings.ELR, safe: ch.settings.Safe}
 		ch.policies[topic] = pol
 	}
+	return pol
+}
+
+// election returns one that, left as it is, elects only if p has no leader.
+func (ch *change) election(topic *metadata.Topic, p *metadata.Partition) election {
+	pol := ch.policyOf(topic)
 	pol.minISR = min(pol.minISR, len(p.Replicas))
 	return election{policy: pol, from: p, usable: ch.image.Active, isr: p.ISR, suspect: proto.NoNode, longest: proto.NoNode}
 }
 
 // hold runs an election, records any difference it makes, and reports whether the leader changed.
 func (ch *change) hold(topic *metadata.Topic, e election, cause event.Cause) bool {
-	from := e.from
+	return ch.holdOver(topic, e.from, e, cause)
+}
+
+// holdOver is hold for an election that may start from other replicas than those committed.
+// It completes a move that the outcome allows to end.
+func (ch *change) holdOver(topic *metadata.Topic, from *metadata.Partition, e election, cause event.Cause) bool {
 	next, rule := e.run()
+	if ch.arrived(topic, &next) {
+		usable, leader := e.usable, next.Leader
+		e = ch.election(topic, endMove(&next, next.Removing))
+		e.usable = usable
+		var handover event.Election
+		if next, handover = e.run(); next.Leader != leader {
+			rule, cause = handover, event.Reassigned
+		}
+		ch.emit(event.ReassignmentEnded{Partition: nameOf(topic, from), Replicas: next.Replicas})
+	}
 	name, moved := nameOf(topic, from), next.Leader != from.Leader
 	regrouped := !slices.Equal(next.ISR, from.ISR) || !slices.Equal(next.ELR, from.ELR)
 	// A leader proposes an unchanged ISR to void its earlier proposals.
-	if !moved && !regrouped && slices.Equal(next.LastKnownELR, from.LastKnownELR) && cause != event.LeaderProposed {
+	if !moved && !regrouped && slices.Equal(next.LastKnownELR, from.LastKnownELR) && sameReplicas(&next, from) && cause != event.LeaderProposed {
 		return false
 	}
 	next.Epoch++
+	// A new epoch is what makes the leader forget a removed follower, and fences its fetches.
+	if next.LeaderEpoch = from.LeaderEpoch; moved || len(without(from.Replicas, next.Replicas...)) > 0 {
+		next.LeaderEpoch++
+	}
 	ch.write(metadata.Record{Partition: &next})
 	if regrouped {
 		ch.emit(event.ISRChanged{Partition: name, From: from.ISR, To: next.ISR, ELR: next.ELR, MinISR: e.minISR, Cause: cause})
@@ -199,10 +223,10 @@ func (ch *change) rebalance() {
 }
 
 // checkLeaderless is what makes unclean.leader.election.enable act on a partition that had
-// no leader already when it was set.
+// no leader already when it was set. It also ends a move that a lower minimum ISR has freed.
 func (ch *change) checkLeaderless() {
 	for topic, p := range ch.allPartitions {
-		if p.Leader == proto.NoNode {
+		if p.Leader == proto.NoNode || moving(p) {
 			ch.hold(topic, ch.election(topic, p), event.PeriodicCheck)
 		}
 	}

@@ -42,20 +42,29 @@ func (ch *change) place(count, factor int) ([][]proto.NodeID, proto.Status) {
 	return assignment, proto.Status{}
 }
 
+const includes = "The manual partition assignment includes "
+
+func (s *state) checkReplicas(replicas []proto.NodeID) proto.Status {
+	invalid := proto.InvalidReplicaAssignment.Status
+	if len(replicas) == 0 {
+		return invalid(includes + "an empty replica list.")
+	}
+	for at, id := range replicas {
+		if s.image.Broker(id) == nil {
+			return invalid(includes+"broker %d, but no such broker is registered.", id)
+		} else if slices.Contains(replicas[:at], id) {
+			return invalid(includes+"the broker %d more than once.", id)
+		}
+	}
+	return proto.Status{}
+}
+
 // checkAssignment checks a manual assignment of the partitions from number first on.
 func (s *state) checkAssignment(assignment [][]proto.NodeID, first, factor int) proto.Status {
 	invalid := proto.InvalidReplicaAssignment.Status
-	const includes = "The manual partition assignment includes "
 	for i, replicas := range assignment {
-		if len(replicas) == 0 {
-			return invalid(includes + "an empty replica list.")
-		}
-		for at, id := range replicas {
-			if s.image.Broker(id) == nil {
-				return invalid(includes+"broker %d, but no such broker is registered.", id)
-			} else if slices.Contains(replicas[:at], id) {
-				return invalid(includes+"the broker %d more than once.", id)
-			}
+		if status := s.checkReplicas(replicas); status.Failed() {
+			return status
 		}
 		if len(replicas) != factor {
 			return invalid(includes+"a partition with %d replica(s), but this is not consistent with previous "+

@@ -153,7 +153,8 @@ func (ch *change) growTopic(t proto.NewPartitions, result *proto.TopicResult) pr
 	if topic == nil {
 		return noSuchTopic(t.Name)
 	}
-	have, want, factor := len(topic.Partitions), int(t.Count), len(topic.Partitions[0].Replicas)
+	first := topic.Partitions[0]
+	have, want, factor := len(topic.Partitions), int(t.Count), len(first.Replicas)-len(first.Adding)
 	switch {
 	case proto.IsInternalTopic(t.Name):
 		return proto.InvalidRequest.Status("The internal topic %s cannot grow: its coordinators would look for their state in other partitions.", t.Name)

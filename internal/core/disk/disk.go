@@ -33,6 +33,14 @@ type FS interface {
 	SyncDir(dir string) error
 	// Lock claims the data directory until it is released or the process ends.
 	Lock() (io.Closer, error)
+	// Space says where the directory is and how much room it has. It is quick enough for the loop.
+	Space() (Space, error)
+}
+
+// Space describes the volume that holds a data directory. Without a limit its sizes are -1.
+type Space struct {
+	Path        string
+	Total, Free int64
 }
 
 // Entry is one name in a directory.

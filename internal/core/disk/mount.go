@@ -210,6 +210,14 @@ func (m *mount) Lock() (io.Closer, error) {
 	return &memoryLock{mount: m}, nil
 }
 
+func (m *mount) Space() (Space, error) {
+	space := Space{Path: "/data", Total: -1, Free: -1}
+	if d := m.disk; d.capacity > 0 {
+		space.Total, space.Free = d.capacity, max(d.capacity-d.used, 0)
+	}
+	return space, nil
+}
+
 type memoryLock struct {
 	mount    *mount
 	released bool

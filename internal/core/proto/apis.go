@@ -16,6 +16,8 @@ var (
 	deleteRecordsAPI        = define[DeleteRecordsRequest, DeleteRecordsResponse]("delete_records", ClientToBroker)
 	describeLogDirsAPI      = define[DescribeLogDirsRequest, DescribeLogDirsResponse]("describe_log_dirs", ClientToBroker)
 	reassignPartitionsAPI   = define[ReassignPartitionsRequest, ReassignPartitionsResponse]("reassign_partitions", ClientToBroker)
+	describeControllersAPI  = define[DescribeControllersRequest, DescribeControllersResponse]("describe_controllers", ClientToBroker)
+	alterControllersAPI     = define[AlterControllersRequest, AlterControllersResponse]("alter_controllers", ClientToBroker)
 	findCoordinatorAPI      = define[FindCoordinatorRequest, FindCoordinatorResponse]("find_coordinator", ClientToBroker)
 	joinGroupAPI            = define[JoinGroupRequest, JoinGroupResponse]("join_group", ClientToBroker)
 	syncGroupAPI            = define[SyncGroupRequest, SyncGroupResponse]("sync_group", ClientToBroker)
@@ -54,7 +56,7 @@ var APIs = []*API{
 	describeLogDirsAPI, reassignPartitionsAPI, findCoordinatorAPI, joinGroupAPI, syncGroupAPI, heartbeatAPI,
 	leaveGroupAPI, listGroupsAPI, describeGroupsAPI, deleteGroupsAPI, offsetCommitAPI, offsetFetchAPI,
 	offsetDeleteAPI, initProducerIDAPI, addPartitionsToTxnAPI, addOffsetsToTxnAPI, txnOffsetCommitAPI, endTxnAPI,
-	describeProducersAPI,
+	describeProducersAPI, describeControllersAPI, alterControllersAPI,
 
 	replicaFetchAPI, replicaLogsAPI, writeTxnMarkersAPI, verifyTxnAPI,
 
@@ -76,6 +78,8 @@ func (*ElectLeadersRequest) API() *API         { return electLeadersAPI }
 func (*DeleteRecordsRequest) API() *API        { return deleteRecordsAPI }
 func (*DescribeLogDirsRequest) API() *API      { return describeLogDirsAPI }
 func (*ReassignPartitionsRequest) API() *API   { return reassignPartitionsAPI }
+func (*DescribeControllersRequest) API() *API  { return describeControllersAPI }
+func (*AlterControllersRequest) API() *API     { return alterControllersAPI }
 func (*FindCoordinatorRequest) API() *API      { return findCoordinatorAPI }
 func (*JoinGroupRequest) API() *API            { return joinGroupAPI }
 func (*SyncGroupRequest) API() *API            { return syncGroupAPI }

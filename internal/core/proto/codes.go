@@ -77,6 +77,8 @@ const (
 	InconsistentTopicID          ErrorCode = 103
 	InconsistentClusterID        ErrorCode = 104
 	IneligibleReplica            ErrorCode = 107
+	DuplicateVoter               ErrorCode = 126
+	VoterNotFound                ErrorCode = 127
 )
 
 var codes = map[ErrorCode]codeInfo{
@@ -143,6 +145,8 @@ var codes = map[ErrorCode]codeInfo{
 	FencedInstanceID:             {"FENCED_INSTANCE_ID", final, "Another member has registered with the same group.instance.id."},
 	EligibleLeadersNotAvailable:  {"ELIGIBLE_LEADERS_NOT_AVAILABLE", retriable, "Eligible topic partition leaders are not available."},
 	ElectionNotNeeded:            {"ELECTION_NOT_NEEDED", retriable, "Leader election not needed for topic partition."},
+	DuplicateVoter:               {"DUPLICATE_VOTER", final, "The voter is already part of the set of voters."},
+	VoterNotFound:                {"VOTER_NOT_FOUND", final, "The voter is not part of the set of voters."},
 	NoReassignmentInProgress:     {"NO_REASSIGNMENT_IN_PROGRESS", final, "No partition reassignment is in progress."},
 	GroupSubscribedToTopic:       {"GROUP_SUBSCRIBED_TO_TOPIC", final, "The offsets of a topic cannot be deleted while the group subscribes to it."},
 	InvalidRecord:                {"INVALID_RECORD", final, "This record has failed the validation on broker and hence will be rejected."},

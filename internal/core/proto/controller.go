@@ -68,6 +68,8 @@ type FetchMetadataResponse struct {
 	Offset   MetadataOffset `msgpack:"offset"`
 	Snapshot bool           `msgpack:"snapshot"`
 	Changes  [][]byte       `msgpack:"changes"`
+	// Controllers are the cluster's present ones, whichever the broker was started with.
+	Controllers []Node `msgpack:"controllers"`
 }
 
 // AlterPartitionRequest is a leader's proposal of new ISRs.
@@ -100,21 +102,27 @@ type AlterPartitionResponse struct {
 
 // ForwardRequest carries one client request from a broker to the controller.
 type ForwardRequest struct {
-	CreateTopics     *CreateTopicsRequest     `msgpack:"create_topics,omitempty"`
-	CreatePartitions *CreatePartitionsRequest `msgpack:"create_partitions,omitempty"`
-	DeleteTopics     *DeleteTopicsRequest     `msgpack:"delete_topics,omitempty"`
-	AlterConfigs     *AlterConfigsRequest     `msgpack:"alter_configs,omitempty"`
-	ElectLeaders     *ElectLeadersRequest     `msgpack:"elect_leaders,omitempty"`
+	CreateTopics        *CreateTopicsRequest        `msgpack:"create_topics,omitempty"`
+	CreatePartitions    *CreatePartitionsRequest    `msgpack:"create_partitions,omitempty"`
+	DeleteTopics        *DeleteTopicsRequest        `msgpack:"delete_topics,omitempty"`
+	AlterConfigs        *AlterConfigsRequest        `msgpack:"alter_configs,omitempty"`
+	ElectLeaders        *ElectLeadersRequest        `msgpack:"elect_leaders,omitempty"`
+	ReassignPartitions  *ReassignPartitionsRequest  `msgpack:"reassign_partitions,omitempty"`
+	DescribeControllers *DescribeControllersRequest `msgpack:"describe_controllers,omitempty"`
+	AlterControllers    *AlterControllersRequest    `msgpack:"alter_controllers,omitempty"`
 }
 
 // ForwardResponse carries the matching response. The broker passes it on once its own
 // metadata has reached Offset, so that a client finds what it has just made.
 type ForwardResponse struct {
-	Redirect         `msgpack:",inline"`
-	Offset           MetadataOffset            `msgpack:"offset"`
-	CreateTopics     *CreateTopicsResponse     `msgpack:"create_topics,omitempty"`
-	CreatePartitions *CreatePartitionsResponse `msgpack:"create_partitions,omitempty"`
-	DeleteTopics     *DeleteTopicsResponse     `msgpack:"delete_topics,omitempty"`
-	AlterConfigs     *AlterConfigsResponse     `msgpack:"alter_configs,omitempty"`
-	ElectLeaders     *ElectLeadersResponse     `msgpack:"elect_leaders,omitempty"`
+	Redirect            `msgpack:",inline"`
+	Offset              MetadataOffset               `msgpack:"offset"`
+	CreateTopics        *CreateTopicsResponse        `msgpack:"create_topics,omitempty"`
+	CreatePartitions    *CreatePartitionsResponse    `msgpack:"create_partitions,omitempty"`
+	DeleteTopics        *DeleteTopicsResponse        `msgpack:"delete_topics,omitempty"`
+	AlterConfigs        *AlterConfigsResponse        `msgpack:"alter_configs,omitempty"`
+	ElectLeaders        *ElectLeadersResponse        `msgpack:"elect_leaders,omitempty"`
+	ReassignPartitions  *ReassignPartitionsResponse  `msgpack:"reassign_partitions,omitempty"`
+	DescribeControllers *DescribeControllersResponse `msgpack:"describe_controllers,omitempty"`
+	AlterControllers    *AlterControllersResponse    `msgpack:"alter_controllers,omitempty"`
 }

@@ -13,6 +13,12 @@ func Enclose(request Request) *ForwardRequest {
 		return &ForwardRequest{AlterConfigs: request}
 	case *ElectLeadersRequest:
 		return &ForwardRequest{ElectLeaders: request}
+	case *ReassignPartitionsRequest:
+		return &ForwardRequest{ReassignPartitions: request}
+	case *DescribeControllersRequest:
+		return &ForwardRequest{DescribeControllers: request}
+	case *AlterControllersRequest:
+		return &ForwardRequest{AlterControllers: request}
 	}
 	return nil
 }
@@ -30,6 +36,12 @@ func (r *ForwardResponse) Enclosed() Response {
 		return r.AlterConfigs
 	case r.ElectLeaders != nil:
 		return r.ElectLeaders
+	case r.ReassignPartitions != nil:
+		return r.ReassignPartitions
+	case r.DescribeControllers != nil:
+		return r.DescribeControllers
+	case r.AlterControllers != nil:
+		return r.AlterControllers
 	}
 	return nil
 }

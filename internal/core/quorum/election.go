@@ -26,14 +26,14 @@ func (q *Quorum) observe() {
 	if now == q.role {
 		return
 	}
-	q.role = now
+	q.role, q.yielding = now, false
 	q.resign()
 	q.restartTimer()
 }
 
 func (q *Quorum) resign() {
 	if q.leading {
-		q.leading, q.changing, q.promoted = false, false, nil
+		q.leading, q.changing, q.unannounced = false, false, nil
 		q.machine.Resign()
 	}
 }
@@ -47,8 +47,9 @@ func (q *Quorum) stopTimer() {
 func (q *Quorum) restartTimer() {
 	q.stopTimer()
 	timeout := q.options.ElectionTimeout
+	q.ticking = q.role.state == raft.StateLeader && !q.alone()
 	switch {
-	case len(q.peers) == 0 || q.stopping:
+	case q.stopping || q.role.state == raft.StateLeader && q.alone():
 	case q.role.state == raft.StateLeader:
 		q.timer = q.env.After(timeout/ticksPerElection, q.tick)
 	default:
@@ -60,18 +61,23 @@ func (q *Quorum) restartTimer() {
 	}
 }
 
+func (q *Quorum) alone() bool { return len(q.roster.Members) == 1 && q.Voting() }
+
 func (q *Quorum) tick() {
 	q.restartTimer()
 	q.node.Tick()
 	q.observe()
+	q.reclaim()
 	q.drain()
 }
 
 func (q *Quorum) campaign() {
 	if q.Voting() {
 		_ = q.node.Campaign() // a local message is never refused
-	} else {
-		for _, p := range q.peers {
+	}
+	// One that has been removed or left behind may not know it, nor who votes now.
+	for _, p := range q.peers {
+		if _, votes := q.roster.find(p.ID, false); !votes || !q.Voting() {
 			q.post(p, nil)
 		}
 	}
@@ -80,12 +86,13 @@ func (q *Quorum) campaign() {
 	q.wake()
 }
 
-// handOver asks the voter with the longest log to campaign now, which spares the cluster a
+// handOver asks the live voter with the longest log to campaign now, which spares the cluster a
 // timeout. It works only if that voter has everything.
 func (q *Quorum) handOver() {
 	var heir, longest uint64
 	q.node.WithProgress(func(id uint64, _ raft.ProgressType, progress tracker.Progress) {
-		if id != q.self.raftID() && !progress.IsLearner && progress.Match > longest {
+		node, _ := q.nodeOf(id)
+		if p := q.peer(node); p != nil && q.lately(p, 1) && !progress.IsLearner && progress.Match > longest {
 			heir, longest = id, progress.Match
 		}
 	})

@@ -67,6 +67,11 @@ func (q *Quorum) probe(p *peer) {
 			for i, voter := range answer.Founders {
 				founders[i] = memberOf(voter)
 			}
+			for _, voter := range answer.Voters {
+				if q.peer(voter.ID) == nil {
+					q.meet(voter.Node)
+				}
+			}
 			q.begin(answer.ClusterID, founders)
 		}
 	})
@@ -90,23 +95,19 @@ func (q *Quorum) begin(cluster proto.UUID, founders []member) {
 	for _, p := range q.peers {
 		p.close()
 	}
-	if err := q.checkPeers(founders); err != nil {
-		q.halt(err)
-		return
-	}
-	conf := &raftpb.ConfState{}
+	conf, start := &raftpb.ConfState{}, roster{ClusterID: cluster, Founders: founders, Members: founders}
 	for _, m := range founders {
 		if slices.Contains(conf.Voters, m.raftID()) {
 			q.halt(fmt.Errorf("two controllers have the directory id %s: a data directory must not be a copy", m.Directory))
 			return
 		}
-		conf.Voters = append(conf.Voters, m.raftID())
+		conf.Voters, start.Seats = append(conf.Voters, m.raftID()), append(start.Seats, q.address(m.Node))
 	}
 	first := new(uint64(1))
 	w := write{
 		snapshot: &raftpb.Snapshot{
 			Metadata: &raftpb.SnapshotMetadata{Index: first, Term: first, ConfState: conf},
-			Data:     encode(snapshotBody{Roster: roster{ClusterID: cluster, Founders: founders, Members: founders}}),
+			Data:     encode(snapshotBody{Roster: start}),
 		},
 		hard: &raftpb.HardState{Term: first, Commit: first},
 	}
@@ -116,16 +117,4 @@ func (q *Quorum) begin(cluster proto.UUID, founders []member) {
 			q.boot([]write{w})
 		}
 	})
-}
-
-// checkPeers lets addresses change from one start to the next, but not who the controllers are.
-func (q *Quorum) checkPeers(founders []member) error {
-	ids := make([]proto.NodeID, len(founders))
-	for i, m := range founders {
-		ids[i] = m.Node
-	}
-	if !slices.Equal(ids, q.peerIDs()) {
-		return fmt.Errorf("the cluster's controllers are %v, but the peers given are %v", ids, q.peerIDs())
-	}
-	return nil
 }

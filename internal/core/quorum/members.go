@@ -1,6 +1,7 @@
 package quorum
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -34,6 +35,35 @@ type roster struct {
 	ClusterID proto.UUID `msgpack:"cluster_id"`
 	Founders  []member   `msgpack:"founders"`
 	Members   []member   `msgpack:"members"`
+	// Seats are the node ids that may hold a vote, in order, each with the address it came with.
+	Seats []proto.Node `msgpack:"seats"`
+	// Newcomers are the seats that have never had a voter.
+	Newcomers []proto.NodeID `msgpack:"newcomers,omitempty"`
+}
+
+// memberChange is the context of a raft conf change. It is stored.
+type memberChange struct {
+	member `msgpack:",inline"`
+	// Seat is the address of a node id that gains a seat by this change.
+	Seat   string `msgpack:"seat,omitempty"`
+	Unseat bool   `msgpack:"unseat,omitempty"`
+}
+
+func byID(a, b proto.Node) int { return cmp.Compare(a.ID, b.ID) }
+
+func (r *roster) seated(node proto.NodeID) bool {
+	return slices.ContainsFunc(r.Seats, func(seat proto.Node) bool { return seat.ID == node })
+}
+
+func (r *roster) voters() []proto.NodeID {
+	var ids []proto.NodeID
+	for _, m := range r.Members {
+		if !m.Learner {
+			ids = append(ids, m.Node)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 func (r *roster) find(node proto.NodeID, learner bool) (member, bool) {
@@ -70,7 +100,7 @@ func decode[T any](data []byte) (T, error) {
 // changes one member, so that consecutive majorities overlap, and follows a message from
 // sender, so that a dead learner displaces nobody.
 func (q *Quorum) admit(sender member) {
-	if !q.leading || q.changing {
+	if !q.leading || q.changing || !q.roster.seated(sender.Node) {
 		return
 	}
 	voter, hasVoter := q.roster.find(sender.Node, false)
@@ -80,15 +110,15 @@ func (q *Quorum) admit(sender member) {
 	case !hasLearner:
 		// A copied directory under a second node id would give one raft id two places.
 		if _, taken := q.memberByRaftID(sender.raftID()); !taken {
-			q.proposeMemberChange(raftpb.ConfChangeAddLearnerNode, sender)
+			q.proposeMemberChange(raftpb.ConfChangeAddLearnerNode, memberChange{member: sender})
 		}
 	case learner.Directory != sender.Directory:
-		q.proposeMemberChange(raftpb.ConfChangeRemoveNode, learner)
+		q.proposeMemberChange(raftpb.ConfChangeRemoveNode, memberChange{member: learner})
 	case !q.caughtUp(learner):
 	case hasVoter:
-		q.proposeMemberChange(raftpb.ConfChangeRemoveNode, voter)
+		q.proposeMemberChange(raftpb.ConfChangeRemoveNode, memberChange{member: voter})
 	default:
-		q.proposeMemberChange(raftpb.ConfChangeAddNode, sender)
+		q.proposeMemberChange(raftpb.ConfChangeAddNode, memberChange{member: sender})
 	}
 }
 
@@ -108,10 +138,11 @@ func (q *Quorum) caughtUp(m member) (yes bool) {
 	return yes
 }
 
-func (q *Quorum) proposeMemberChange(kind raftpb.ConfChangeType, m member) {
+func (q *Quorum) proposeMemberChange(kind raftpb.ConfChangeType, m memberChange) {
 	m.Learner = kind == raftpb.ConfChangeAddLearnerNode
 	err := q.node.ProposeConfChange(&raftpb.ConfChange{Type: kind.Enum(), NodeId: new(m.raftID()), Context: encode(m)})
 	q.changing = err == nil
+	q.wake()
 }
 
 func isMemberChange(entry *raftpb.Entry) bool { return entry.GetType() == raftpb.EntryConfChange }
@@ -121,27 +152,47 @@ func (q *Quorum) applyMemberChange(data []byte) error {
 	if err := protobuf.Unmarshal(data, change); err != nil {
 		return err
 	}
-	m, err := decode[member](change.GetContext())
+	m, err := decode[memberChange](change.GetContext())
 	if err != nil {
 		return err
 	}
 	q.conf, q.changing = q.node.ApplyConfChange(change), false
 	q.roster.Members = slices.DeleteFunc(q.roster.Members, func(old member) bool { return old.Directory == m.Directory })
 	if change.GetType() != raftpb.ConfChangeRemoveNode {
-		q.roster.Members = append(q.roster.Members, m)
+		q.roster.Members = append(q.roster.Members, m.member)
 	}
-	if q.leading && change.GetType() == raftpb.ConfChangeAddNode {
-		q.promoted = append(q.promoted, m)
-		q.Propose(nil)
+	var news event.Event
+	switch newcomer := slices.Contains(q.roster.Newcomers, m.Node); {
+	case m.Seat != "":
+		seat := proto.Node{ID: m.Node, Address: m.Seat}
+		q.roster.Seats, q.roster.Newcomers = append(q.roster.Seats, seat), append(q.roster.Newcomers, m.Node)
+		slices.SortFunc(q.roster.Seats, byID)
+		q.meet(seat)
+	case m.Unseat:
+		q.roster.Seats = slices.DeleteFunc(q.roster.Seats, func(seat proto.Node) bool { return seat.ID == m.Node })
+		news = event.VoterRemoved{Controller: m.Node, Voters: q.roster.voters()}
+	case change.GetType() == raftpb.ConfChangeAddNode && newcomer:
+		news = event.VoterAdded{Controller: m.Node, Voters: q.roster.voters()}
+	case change.GetType() == raftpb.ConfChangeAddNode:
+		news = event.VoterReplaced{Controller: m.Node, Directory: m.Directory.String()}
+	}
+	if news != nil {
+		q.roster.Newcomers = slices.DeleteFunc(q.roster.Newcomers, func(id proto.NodeID) bool { return id == m.Node })
+		if q.leading {
+			q.unannounced = append(q.unannounced, news)
+			q.Propose(nil)
+		}
+	}
+	if q.node.BasicStatus().RaftState == raft.StateLeader && q.ticking == q.alone() {
+		q.restartTimer()
 	}
 	return nil
 }
 
-// announce follows the commit of the empty entry proposed after a promotion. Until then the
-// leader may be alone in knowing that the promotion is committed, and to lose it for good
+// announce follows the commit of the empty entry proposed after a change of voters. Until then the
+// leader may be alone in knowing that the change is committed, and to lose it for good
 // would leave the others waiting for its vote.
 func (q *Quorum) announce() {
-	m := q.promoted[0]
-	q.promoted = q.promoted[1:]
-	q.env.Emit(event.VoterReplaced{Controller: m.Node, Directory: m.Directory.String()})
+	q.env.Emit(q.unannounced[0])
+	q.unannounced = q.unannounced[1:]
 }

@@ -3,6 +3,7 @@ package quorum
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"go.etcd.io/raft/v3"
 	"go.etcd.io/raft/v3/raftpb"
@@ -16,13 +17,22 @@ import (
 // maxUnwritten is how many requests may wait for a slow connection. Raft resends the rest.
 const maxUnwritten = 256
 
+const (
+	// maxPeers bounds the strangers that a controller keeps track of.
+	maxPeers        = 64
+	maxAddressBytes = 512
+	// knockSpan is the election timeouts within which a controller without a vote makes itself known.
+	knockSpan = 3
+)
+
 // peer is another controller's address, whichever directory is behind it.
 type peer struct {
 	proto.Node
 	link *host.Link
-	// heard is the raft id that last spoke from there. A controller that is behind may have
-	// to answer a leader that its roster does not list yet.
-	heard uint64
+	// heard is who last spoke from there. A controller that is behind may have to answer a
+	// leader that its roster does not list yet.
+	heard               member
+	heardAt, caughtUpAt host.Time
 
 	blank *member // its latest answer, if that was "blank"
 	retry host.Timer
@@ -42,6 +52,44 @@ func (q *Quorum) peer(id proto.NodeID) *peer {
 	return nil
 }
 
+// meet notes where another controller is.
+func (q *Quorum) meet(node proto.Node) {
+	switch p := q.peer(node.ID); {
+	case node.ID == q.self.Node || node.Address == "":
+	case p == nil:
+		q.peers = append(q.peers, &peer{Node: node, link: host.NewLink(q.env, node.Address)})
+	case p.Address != node.Address:
+		old := p.link
+		p.Node, p.link = node, host.NewLink(q.env, node.Address)
+		old.Fail(fmt.Errorf("controller %d has moved", node.ID))
+	}
+}
+
+// recognize returns the peer that a message is from, or nil if it is to be ignored. A seat
+// follows its member to a new address, but another directory can claim it only at the old one:
+// two processes with one node id would otherwise take the vote from each other for ever.
+func (q *Quorum) recognize(from proto.Voter) *peer {
+	known, listed := q.memberByRaftID(memberOf(from).raftID())
+	switch p := q.peer(from.ID); {
+	case from.ID < 0 || from.DirectoryID.IsZero() || memberOf(from).raftID() == q.self.raftID() || len(from.Address) > maxAddressBytes:
+		return nil
+	case p == nil && len(q.peers) >= maxPeers:
+		return nil
+	case p != nil && p.Address != from.Address && q.roster.seated(from.ID) && (!listed || known.Node != from.ID):
+		// One that has no leader may be the one that is behind.
+		if q.node.BasicStatus().Lead != raft.None {
+			return nil
+		}
+	}
+	q.meet(from.Node)
+	return q.peer(from.ID)
+}
+
+// lately reports whether p has been heard within some election timeouts.
+func (q *Quorum) lately(p *peer, timeouts int) bool {
+	return p.heardAt != 0 && q.env.Now().Sub(p.heardAt) <= time.Duration(timeouts)*q.options.ElectionTimeout
+}
+
 func (q *Quorum) peerIDs() []proto.NodeID {
 	ids := make([]proto.NodeID, len(q.options.Peers))
 	for i, node := range q.options.Peers {
@@ -51,6 +99,9 @@ func (q *Quorum) peerIDs() []proto.NodeID {
 }
 
 func (q *Quorum) address(id proto.NodeID) proto.Node {
+	if p := q.peer(id); p != nil {
+		return p.Node
+	}
 	for _, node := range q.options.Peers {
 		if node.ID == id {
 			return node
@@ -68,7 +119,7 @@ func (q *Quorum) nodeOf(raftID uint64) (proto.NodeID, bool) {
 		return m.Node, true
 	}
 	for _, p := range q.peers {
-		if p.heard == raftID && raftID != raft.None {
+		if p.heardAt != 0 && p.heard.raftID() == raftID {
 			return p.ID, true
 		}
 	}
@@ -126,17 +177,20 @@ func (q *Quorum) Receive(request *proto.RaftRequest) {
 		q.noteForeign(request)
 		return
 	}
-	sender, p := memberOf(request.From), q.peer(request.From.ID)
-	if p == nil || sender.Directory.IsZero() || sender.raftID() == q.self.raftID() {
+	sender, p := memberOf(request.From), q.recognize(request.From)
+	if p == nil {
 		return
 	}
-	p.heard = sender.raftID()
+	p.heard, p.heardAt = sender, q.env.Now()
 	for _, data := range request.Messages {
 		m := &raftpb.Message{}
 		// What is addressed to an earlier directory of this node is not for us.
-		if protobuf.Unmarshal(data, m) == nil && m.GetFrom() == p.heard && m.GetTo() == q.self.raftID() && expected(m) {
+		if protobuf.Unmarshal(data, m) == nil && m.GetFrom() == sender.raftID() && m.GetTo() == q.self.raftID() && expected(m) {
 			q.step(m)
 		}
+	}
+	if q.leading && q.caughtUp(sender) {
+		p.caughtUpAt = p.heardAt
 	}
 	q.admit(sender)
 	q.wake()

@@ -1,13 +1,13 @@
-// Package quorum keeps a log of opaque changes that a fixed set of controllers agree on.
+// Package quorum keeps a log of opaque changes that a set of controllers agree on.
 //
 // It drives etcd raft's RawNode. Entries and votes are synced before anything that depends
 // on them is sent or applied. A vote belongs to a data directory: a controller that comes
-// back empty is a stranger until the leader has caught it up and swapped it in.
+// back empty is a stranger until the leader has caught it up and swapped it in. Only an
+// operator gives a further node id a seat, or takes one away.
 // A quorum of one elects itself at once and sets no timer while idle.
 package quorum
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -40,7 +40,8 @@ type Machine interface {
 // Options describe one controller's part in the quorum.
 type Options struct {
 	Dir *datadir.Dir
-	// Peers are all the controllers, this one included.
+	// Peers are the controllers to found a quorum with or to look for one at, this one
+	// included. Once there is a log, it says who belongs.
 	Peers           []proto.Node
 	ElectionTimeout time.Duration
 	RequestTimeout  time.Duration
@@ -54,7 +55,7 @@ type Quorum struct {
 	options Options
 	machine Machine
 	self    member
-	peers   []*peer // the others, by id
+	peers   []*peer // the others that it knows of
 	foreign map[proto.NodeID]proto.UUID
 
 	file    *logFile
@@ -68,11 +69,13 @@ type Quorum struct {
 	hard     *raftpb.HardState
 	appended int64 // bytes since the snapshot
 
-	role     role
-	timer    host.Timer // a leader's tick, or anybody else's election timeout
-	leading  bool       // between Machine.Lead and Machine.Resign
-	changing bool       // a change of members that this leader proposed is not yet applied
-	promoted []member   // by this leader, and not yet announced
+	role        role
+	timer       host.Timer // a leader's tick, or anybody else's election timeout
+	leading     bool       // between Machine.Lead and Machine.Resign
+	changing    bool       // a change of members that this leader proposed is not yet applied
+	yielding    bool       // this leader has resigned, and raft is handing over
+	ticking     bool
+	unannounced []event.Event // this leader's changes of voters
 
 	busy     bool // a job has the file
 	woken    bool
@@ -83,9 +86,7 @@ type Quorum struct {
 
 // Start reads the log, or joins or founds a quorum if there is none.
 func Start(env host.Env, options Options, machine Machine) *Quorum {
-	options.Peers = slices.SortedFunc(slices.Values(options.Peers), func(a, b proto.Node) int {
-		return cmp.Compare(a.ID, b.ID)
-	})
+	options.Peers = slices.SortedFunc(slices.Values(options.Peers), byID)
 	q := &Quorum{
 		env: env, options: options, machine: machine,
 		self:    member{Node: options.Dir.Node, Directory: options.Dir.ID},
@@ -93,11 +94,9 @@ func Start(env host.Env, options Options, machine Machine) *Quorum {
 		file:    &logFile{fs: options.Dir.FS},
 	}
 	for _, node := range options.Peers {
-		if node.ID != q.self.Node {
-			q.peers = append(q.peers, &peer{Node: node, link: host.NewLink(env, node.Address)})
-		}
+		q.meet(node)
 	}
-	if ids := q.peerIDs(); len(q.peers) != len(ids)-1 || len(slices.Compact(q.peerIDs())) != len(ids) {
+	if ids := q.peerIDs(); !slices.Contains(ids, q.self.Node) || len(slices.Compact(q.peerIDs())) != len(ids) {
 		q.halt(fmt.Errorf("the peers %v must name each controller once, this one (%d) included", ids, q.self.Node))
 		return q
 	}

@@ -176,13 +176,16 @@ func TestSnapshotsBoundTheFile(t *testing.T) {
 	r.settle()
 }
 
-func TestPeersMayMoveButNotChange(t *testing.T) {
+func TestTheLogAndNotThePeersSaysWhoBelongs(t *testing.T) {
 	r := running(t, 3, 2)
 	n := r.nodes[0]
 	n.stop()
 	r.peers = r.peers[:1]
 	n.start()
-	n.wantHalt("the cluster's controllers are [1 2 3], but the peers given are [1]")
+	if r.settle(); len(n.quorum.Seats()) != 3 {
+		t.Fatalf("the seats are %v", n.quorum.Seats())
+	}
+	n.stop()
 	r.peers = []proto.Node{{ID: 2, Address: "c2:1"}}
 	n.start()
 	n.wantHalt("this one (1) included")

@@ -28,10 +28,6 @@ func (q *Quorum) boot(writes []write) {
 			return
 		}
 	}
-	if err := q.checkPeers(q.roster.Founders); err != nil {
-		q.halt(err)
-		return
-	}
 	node, err := raft.NewRawNode(&raft.Config{
 		ID: q.self.raftID(), Storage: q.storage, Applied: q.applied,
 		ElectionTick: ticksPerElection, HeartbeatTick: 1, PreVote: true, CheckQuorum: true,
@@ -74,6 +70,11 @@ func (q *Quorum) restore(snapshot *raftpb.Snapshot) error {
 		return err
 	}
 	q.roster, q.conf, q.applied = body.Roster, snapshot.GetMetadata().GetConfState(), snapshot.GetMetadata().GetIndex()
+	for _, seat := range q.roster.Seats {
+		if q.peer(seat.ID) == nil {
+			q.meet(seat)
+		}
+	}
 	return q.machine.Restore(proto.MetadataOffset(q.applied), body.State)
 }
 
@@ -158,14 +159,16 @@ func (q *Quorum) apply(entry *raftpb.Entry) error {
 			return err
 		}
 		change = nil
-	} else if len(change) == 0 && len(q.promoted) > 0 {
+	} else if len(change) == 0 && len(q.unannounced) > 0 {
 		q.announce()
 	}
 	q.applied = entry.GetIndex()
 	if err := q.machine.Apply(proto.MetadataOffset(q.applied), change); err != nil {
 		return err
 	}
-	if !q.leading && !q.stopping && q.role.state == raft.StateLeader && q.role.term == entry.GetTerm() {
+	// An empty entry opens a term, and follows all that a leader proposed before it yielded.
+	opening := len(entry.GetData()) == 0 && !q.yielding
+	if opening && !q.leading && !q.stopping && q.role.state == raft.StateLeader && q.role.term == entry.GetTerm() {
 		q.leading = true
 		q.machine.Lead(q.role.term)
 	}

@@ -52,7 +52,7 @@ func (r *Replica) copyStraddling(batches []byte) {
 			var refused error
 			if err == nil && !r.closed && r.state.LeaderEpoch == epoch {
 				r.mustSync = min(r.mustSync, r.log.End())
-				refused = r.log.Append(batches)
+				refused = r.grow(batches)
 				r.syncIfDue()
 			}
 			if resume(err); refused != nil {

@@ -31,13 +31,17 @@ func (r *Replica) copy(result *proto.ReplicaFetchResult) {
 			r.copyStraddling(batches.Bytes)
 			return
 		}
-		if err := r.log.Append(batches.Bytes); err != nil {
+		if err := r.grow(batches.Bytes); err != nil {
 			r.set.writeFailed(err)
 			r.backOff(err)
 			return
 		}
 		r.syncIfDue()
 		r.following.move()
+		if r.receiving != nil {
+			r.receiving.count(len(batches.Bytes), r.inISR(r.set.Self))
+			defer r.holdBack()
+		}
 	}
 	r.setHighWatermark(max(r.highWatermark, result.HighWatermark))
 	r.followBounds(result)

@@ -47,6 +47,15 @@ func (r *Replica) lead() {
 	r.advance()
 }
 
+// renew goes from one epoch straight into the next, as after a reassignment, and so forgets
+// the replicas that were removed. Nobody else has led, so the writes that wait can stand.
+func (r *Replica) renew() {
+	waiting := r.leading.waiting
+	r.leading.waiting = nil
+	r.resign()
+	r.leading = &leadership{epoch: r.state.LeaderEpoch, start: r.log.End(), waiting: waiting}
+}
+
 func (r *Replica) resign() {
 	l := r.leading
 	r.leading = nil
@@ -106,7 +115,7 @@ func (r *Replica) advance() {
 // about to qualify, which otherwise might never reach a moving watermark.
 func (r *Replica) waitsFor(f *follower) bool {
 	p := r.leading.proposal
-	return r.inISR(f.id) || p != nil && p.joining == f || r.keepingUp(f) && r.mayJoin(f)
+	return r.inISR(f.id) || p != nil && p.joining == f || r.keepingUp(f) && r.mayJoin(f) && !r.withholds(f)
 }
 
 func (r *Replica) inISR(id proto.NodeID) bool { return slices.Contains(r.state.ISR, id) }

@@ -42,6 +42,9 @@ type Replica struct {
 	followingStart bool          // the log start is on its way to the leader's
 	uncleanable    bool
 
+	sending, receiving *throttle // nil unless one applies
+	heldBack           bool      // it waits for receiving
+
 	// At most one of these is set.
 	leading   *leadership
 	following *subscription
@@ -54,6 +57,7 @@ func (r *Replica) update(state *metadata.Partition, settings *config.Topic) {
 	r.state, r.settings = state, settings
 	r.log.Configure(logOptions(settings))
 	r.syncAlways = r.set.settings.Safe && (r.minISR() < 2 || r.sharesMachine())
+	r.findThrottles()
 	r.takeRole()
 	r.syncIfDue()
 }
@@ -87,6 +91,9 @@ func (r *Replica) takeRole() {
 	if r.paused || r.closed || !r.set.registered() {
 		leader = proto.NoNode
 	}
+	if l := r.leading; l != nil && l.tenant == nil && leader == r.set.Self && l.epoch+1 == r.state.LeaderEpoch {
+		r.renew()
+	}
 	if r.leading != nil && (leader != r.set.Self || r.leading.epoch != r.state.LeaderEpoch) {
 		r.resign()
 	}
@@ -96,7 +103,7 @@ func (r *Replica) takeRole() {
 	switch {
 	case leader == r.set.Self:
 		r.lead()
-	case leader != proto.NoNode && r.following == nil:
+	case leader != proto.NoNode && r.following == nil && !r.holdBack():
 		r.set.fetcherFor(leader).add(r)
 	}
 }

@@ -52,6 +52,9 @@ type Set struct {
 	sessions int64
 	proposer proposer
 
+	sending, receiving throttle
+	room               room
+
 	applicants int // that wait at all the leaders' gates
 
 	savedWatermarks   map[proto.PartitionID]record.Offset // of logs not yet opened
@@ -118,6 +121,8 @@ func (s *Set) Reset(image *metadata.Image, epoch proto.BrokerEpoch) {
 
 // Refresh brings some partitions in line with the image, after they or their topic changed.
 func (s *Set) Refresh(names []proto.TopicPartition) {
+	s.sending.review(s.Env, s.settings.LeaderThrottle)
+	s.receiving.review(s.Env, s.settings.FollowerThrottle)
 	for _, name := range names {
 		delete(s.topics, name.Topic)
 	}

@@ -116,7 +116,7 @@ func (r *Replica) store(batch record.Batch) proto.Status {
 		batch.SetLogAppendTime(r.set.Env.Now().Millis())
 	}
 	batch.Stamp(end, r.leading.epoch)
-	if err := r.log.Append(batch); err != nil {
+	if err := r.grow(batch); err != nil {
 		r.set.writeFailed(err)
 		return proto.StatusOf(err, proto.KafkaStorageError)
 	}

@@ -1,15 +1,10 @@
 package shell
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
@@ -56,18 +51,13 @@ func runLeaderElection(s *Session, o *options) error {
 }
 
 func (s *Session) readPartitions(name string) ([]proto.TopicPartition, error) {
-	data, err := s.readFile(name)
-	if err != nil {
-		return nil, err
-	}
 	var file struct {
 		Partitions []struct {
-			Topic     string
-			Partition *int32
-		}
+			Topic     string `json:"topic"`
+			Partition *int32 `json:"partition"`
+		} `json:"partitions"`
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err = cmp.Or(err, json.Unmarshal(text, &file)); err != nil {
+	if err := s.readJSON(name, &file); err != nil {
 		return nil, err
 	}
 	var partitions []proto.TopicPartition

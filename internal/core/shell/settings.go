@@ -14,15 +14,17 @@ import (
 // maxFileBytes bounds the files that are read whole.
 const maxFileBytes = properties.MaxBytes
 
-func (s *Session) readFile(name string) ([]byte, error) {
+func (s *Session) readFile(name string) ([]byte, error) { return s.readUpTo(name, maxFileBytes) }
+
+func (s *Session) readUpTo(name string, limit int) ([]byte, error) {
 	file, err := s.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err == nil && len(data) > maxFileBytes {
-		err = fmt.Errorf("%s is larger than the limit of %d bytes", name, maxFileBytes)
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if err == nil && len(data) > limit {
+		err = fmt.Errorf("%s is larger than the limit of %d bytes", name, limit)
 	}
 	return data, err
 }

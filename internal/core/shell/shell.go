@@ -62,9 +62,12 @@ var Commands = []Command{
 	command("console-producer", "Write each line of standard input to a topic", runProducer),
 	command("console-consumer", "Print the records of a topic", runConsumer),
 	command("consumer-groups", "List, describe or delete consumer groups, and reset their offsets", runConsumerGroups),
+	command("reassign-partitions", "Move partitions between brokers, or change their number of replicas", runReassign),
 	command("leader-election", "Elect preferred or unclean leaders", runLeaderElection),
 	command("get-offsets", "Show where partitions start or end", runGetOffsets),
 	command("delete-records", "Delete the records of partitions below given offsets", runDeleteRecords),
+	command("log-dirs", "Show how much disk each replica takes", runLogDirs),
+	command("metadata-quorum", "Describe, add or remove controllers, with describe, add-controller or remove-controller", runMetadataQuorum),
 	command("dump-log", "Print the batches and records in segment files", runDumpLog),
 }
 

@@ -17,7 +17,7 @@ type partitionFilter struct {
 
 var partitionFilters = []partitionFilter{
 	{"under-replicated-partitions", "with a replica out of sync", func(p proto.PartitionMetadata, _ int) bool {
-		return len(p.ISR) < len(p.Replicas)
+		return len(p.ISR) < len(p.Replicas)-len(p.Adding)
 	}},
 	{"unavailable-partitions", "with no leader", func(p proto.PartitionMetadata, _ int) bool {
 		return p.Leader == proto.NoNode
@@ -48,13 +48,13 @@ func (c *topicsCommand) describe(a *admin, topics []proto.TopicMetadata) error {
 		overrides, minISR := summarize(described[i].Configs)
 		if len(filters) == 0 && len(topic.Partitions) > 0 && (!onlyOverrides || overrides != "") {
 			fmt.Fprintf(out, "Topic: %s\tTopicId: %s\tPartitionCount: %d\tReplicationFactor: %d\tConfigs: %s\n",
-				topic.Name, topic.ID, len(topic.Partitions), len(topic.Partitions[0].Replicas), overrides)
+				topic.Name, topic.ID, len(topic.Partitions), len(topic.Partitions[0].Replicas)-len(topic.Partitions[0].Adding), overrides)
 		}
 		for _, p := range topic.Partitions {
 			kept := len(filters) == 0 || slices.ContainsFunc(filters, func(f partitionFilter) bool { return f.keeps(p, minISR) })
 			if kept && !onlyOverrides {
-				fmt.Fprintf(out, "\tTopic: %s\tPartition: %d\tLeader: %s\tReplicas: %s\tIsr: %s\tElr: %s\tLastKnownElr: %s\n",
-					topic.Name, p.Partition, leaderText(p.Leader), idList(p.Replicas), idList(p.ISR), idList(p.ELR), idList(p.LastKnownELR))
+				fmt.Fprintf(out, "\tTopic: %s\tPartition: %d\tLeader: %s\tReplicas: %s\tIsr: %s%s\tElr: %s\tLastKnownElr: %s\n",
+					topic.Name, p.Partition, leaderText(p.Leader), idList(p.Replicas), idList(p.ISR), moveText(p), idList(p.ELR), idList(p.LastKnownELR))
 			}
 		}
 	}
@@ -98,6 +98,13 @@ func topicNames(topics []proto.TopicMetadata) []string {
 		names[i] = topic.Name
 	}
 	return names
+}
+
+func moveText(p proto.PartitionMetadata) string {
+	if !moving(p) {
+		return ""
+	}
+	return "\tAdding Replicas: " + idList(p.Adding) + "\tRemoving Replicas: " + idList(p.Removing)
 }
 
 func leaderText(leader proto.NodeID) string {

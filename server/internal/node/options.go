@@ -178,7 +178,7 @@ func (p *plan) checkSettings() (err error) {
 	}
 	maps.Copy(static, p.static)
 	p.static = static
-	return nil
+	return config.Layers{Static: static}.Conflict()
 }
 
 func splitAddress(flag, address string) (host string, port int, err error) {

@@ -240,6 +240,19 @@ func (d *directory) Lock() (io.Closer, error) {
 	return lock, nil
 }
 
+func (d *directory) Space() (disk.Space, error) {
+	var volume syscall.Statfs_t
+	space := disk.Space{Path: d.root.Name(), Total: -1, Free: -1}
+	if err := syscall.Statfs(space.Path, &volume); err != nil {
+		return space, &fs.PathError{Op: "statfs", Path: space.Path, Err: err}
+	}
+	if volume.Blocks > 0 { // some file systems do not tell
+		block := uint64(volume.Bsize)
+		space.Total, space.Free = int64(volume.Blocks*block), int64(volume.Bavail*block)
+	}
+	return space, nil
+}
+
 // Close ends the disk and its files, without syncing them.
 func (d *directory) Close() error {
 	d.names.Lock()

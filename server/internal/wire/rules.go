@@ -13,6 +13,9 @@ var defaults = []any{
 	proto.ProduceRequest{Acks: proto.AcksAll, TimeoutMs: 30_000},
 	proto.FetchRequest{MaxWaitMs: 500, MinBytes: 1, MaxBytes: 50 << 20},
 	proto.InitProducerIDRequest{TransactionTimeoutMs: 60_000},
+	proto.JoinGroupRequest{SessionTimeoutMs: 45_000, RebalanceTimeoutMs: 300_000},
+	proto.OffsetCommitRequest{Membership: proto.Membership{Generation: proto.NoGeneration}},
+	proto.TxnOffsetCommitRequest{Membership: proto.Membership{Generation: proto.NoGeneration}},
 	proto.FetchPartition{MaxBytes: 1 << 20},
 	proto.DeleteRecordsRequest{TimeoutMs: 30_000},
 	proto.ListOffsetsPartition{Timestamp: proto.LatestTimestamp},
@@ -57,6 +60,24 @@ func checkShape(request proto.Request, response proto.Response) error {
 		return oneEach(q.Partitions, response.(*proto.OffsetForLeaderEpochResponse).Partitions)
 	case *proto.DeleteRecordsRequest:
 		return oneEach(q.Partitions, response.(*proto.DeleteRecordsResponse).Partitions)
+	case *proto.FindCoordinatorRequest:
+		return oneEach(q.Keys, response.(*proto.FindCoordinatorResponse).Coordinators)
+	case *proto.LeaveGroupRequest:
+		return oneEach(q.Members, response.(*proto.LeaveGroupResponse).Members)
+	case *proto.DescribeGroupsRequest:
+		return oneEach(q.Groups, response.(*proto.DescribeGroupsResponse).Groups)
+	case *proto.DeleteGroupsRequest:
+		return oneEach(q.Groups, response.(*proto.DeleteGroupsResponse).Groups)
+	case *proto.OffsetCommitRequest:
+		return oneEach(q.Commits, response.(*proto.OffsetCommitResponse).Partitions)
+	case *proto.TxnOffsetCommitRequest:
+		return oneEach(q.Commits, response.(*proto.TxnOffsetCommitResponse).Partitions)
+	case *proto.OffsetDeleteRequest:
+		return oneEach(q.Partitions, response.(*proto.OffsetDeleteResponse).Partitions)
+	case *proto.OffsetFetchRequest:
+		if !q.AllPartitions {
+			return oneEach(q.Partitions, response.(*proto.OffsetFetchResponse).Partitions)
+		}
 	case *proto.CreateTopicsRequest:
 		return oneEach(q.Topics, response.(*proto.CreateTopicsResponse).Topics)
 	case *proto.CreatePartitionsRequest:
