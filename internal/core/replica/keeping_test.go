@@ -249,7 +249,9 @@ func TestRecompressionKeepsOrderAndLimits(t *testing.T) {
 		link := host.NewLink(env, k.Lab.Address(1))
 		for _, c := range codecs {
 			request := produceRequest(k.build(c, record.Record{Timestamp: env.Now().Millis(), Value: []byte(c.String())}))
-			host.Ask(link, request, 1<<40, func(response *proto.ProduceResponse, _ error) { bases = append(bases, response.Partitions[0].BaseOffset) })
+			host.Ask(link, request, 1<<40, func(response *proto.ProduceResponse, _ error) {
+				bases = append(bases, response.Partitions[0].BaseOffset)
+			})
 		}
 	})
 	k.Until(func() bool { return len(bases) == len(codecs) })

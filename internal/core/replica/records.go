@@ -25,7 +25,7 @@ func (r *Replica) checkRecords(sum record.Summary) proto.Status {
 		}
 	}
 	return proto.InvalidTimestamp.Status("Timestamp %d of message with offset %d is out of range. The timestamp should be within [%d, %d]",
-		timestamp, r.log.End()+record.Offset(at), earliest, latest)
+		timestamp, at, earliest, latest)
 }
 
 // recompression is a produced batch that waits for its own job or for an earlier batch's.

@@ -16,7 +16,7 @@ import (
 )
 
 func runDeleteRecords(s *Session, o *options) error {
-	connection := o.adminFlags("command-config")
+	connection := o.adminFlags()
 	file := o.text("offset-json-file",
 		`a `+"`FILE`"+` like {"partitions":[{"topic":"a","partition":0,"offset":5}],"version":1}; offset -1 is the high watermark (required)`)
 	if err := o.parse(); err != nil {
