@@ -28,8 +28,9 @@ type actor struct {
 
 	state   view.State // never Frozen, which the process knows
 	since   host.Time
-	leaving view.State // if set, the state in which the process exits after this input
-	restart bool       // once it has stopped
+	leaving view.State  // if set, the state in which the process exits after this input
+	befalls event.Fault // if set, what strikes it after this input
+	restart bool        // once it has stopped
 }
 
 func (c *cluster) addActor(machine *world.Machine, p program) *actor {
@@ -46,7 +47,7 @@ func (a *actor) enter(state view.State) { a.state, a.since = state, a.cluster.wo
 
 func (a *actor) launch() {
 	a.enter(view.Starting)
-	a.leaving, a.restart = "", false
+	a.leaving, a.befalls, a.restart = "", "", false
 	p := a.machine.Start()
 	p.AfterInput = a.afterInput
 	p.OnHalt = func(cause error) {
@@ -60,6 +61,11 @@ func (a *actor) launch() {
 func (a *actor) afterInput() {
 	if a.program.poll() && a.state == view.Starting {
 		a.enter(view.Running)
+	}
+	if fault := a.befalls; fault != "" {
+		a.befalls = ""
+		a.strike(fault, false)
+		return
 	}
 	if a.leaving == "" {
 		return

@@ -17,12 +17,30 @@ import (
 // cover them all.
 type labClient struct {
 	*actor
-	sources []*ledger.Source
-	group   *ledger.Group
-	read    int64
+	number int    // from 1, in order of first start
+	id     string // its latest client.id
+
+	sender   *ledger.Sender
+	sources  []*ledger.Source
+	latency  latency   // of its latest program
+	database *database // nil unless it has been a service
+
+	alone                                  *team // its group when it reads without one
+	team                                   *team // its latest
+	handled                                ledger.Handled
+	read, revoked, commits, commitFailures int64
+	cache                                  map[string]int64 // nil unless it keeps one
 }
 
-// target is the arguments that lab produce and lab consume share.
+// writesTo notes a series that the client's records belong to.
+func (c *labClient) writesTo(source *ledger.Source) *ledger.Source {
+	if !slices.Contains(c.sources, source) {
+		c.sources = append(c.sources, source)
+	}
+	return source
+}
+
+// target is the arguments that the verbs that start a client share.
 type target struct {
 	name      string
 	topic     string
@@ -74,22 +92,36 @@ func (c *cluster) client(name string) *labClient {
 	return nil
 }
 
-// startClient runs a new program under a name, which must not be in use.
-func (l *Lab) startClient(name string, build func(*labClient) program) error {
-	c := l.act()
-	owner := c.client(name)
-	switch {
-	case owner != nil && owner.up():
-		return fmt.Errorf("client %s is still running: stop it, or choose another NAME", name)
-	case owner == nil && len(c.clients) == maxClients:
+// startClients runs a new program under each name, of which none may be in use.
+func (l *Lab) startClients(build func(*labClient) program, names ...string) error {
+	c := l.cluster()
+	count := len(c.clients)
+	for _, name := range names {
+		if owner := c.client(name); owner == nil {
+			count++
+		} else if owner.up() {
+			return fmt.Errorf("client %s is still running: stop it, or choose another NAME", name)
+		}
+	}
+	if count > maxClients {
 		return overLimit("a run may have at most %d clients", maxClients)
-	case owner == nil:
-		owner = &labClient{actor: c.addActor(c.world.AddClient(name), nil), group: c.ledger.Group()}
+	}
+	for _, name := range names {
+		l.act().startClient(name, build)
+	}
+	return nil
+}
+
+func (c *cluster) startClient(name string, build func(*labClient) program) {
+	owner := c.client(name)
+	if owner == nil {
+		owner = &labClient{actor: c.addActor(c.world.AddClient(name), nil), number: len(c.clients) + 1, sender: c.ledger.Sender(), alone: c.newTeam()}
+		owner.team = owner.alone
 		c.clients = append(c.clients, owner)
 	}
+	owner.latency = latency{}
 	owner.program = build(owner)
 	owner.start()
-	return nil
 }
 
 func (c *cluster) clientOptions() client.Options {

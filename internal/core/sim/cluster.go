@@ -51,6 +51,7 @@ type cluster struct {
 	imageOffset proto.MetadataOffset
 
 	ledger    *ledger.Ledger
+	teams     map[string]*team // by group id
 	history   history
 	footprint footprint
 
@@ -63,7 +64,7 @@ func compileCluster(f flags, args []string) (action, error) {
 	s := defaultShape
 	f.number(&s.brokers, "brokers", 1, maxBrokers)
 	f.number(&s.controllers, "controllers", 1, 3)
-	settings := f.settings()
+	settings := f.settings("config")
 	err := f.parse(args, 0)
 	if err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func compileCluster(f flags, args []string) (action, error) {
 
 // boot returns a cluster that is ready.
 func (l *Lab) boot(s shape) (*cluster, error) {
-	c := &cluster{codecs: l.options.Codecs, meter: &l.meter, image: metadata.NewImage()}
+	c := &cluster{codecs: l.options.Codecs, meter: &l.meter, image: metadata.NewImage(), teams: map[string]*team{}}
 	c.world = world.New(l.options.Seed, c.observe)
 	c.ledger = ledger.New(c, c.codecs)
 	c.console.machine = c.world.AddClient(consoleName)

@@ -38,8 +38,8 @@ var (
 type toolRun struct {
 	*pipelineRun
 	command shell.Command
-	process *world.Process // nil until the tool needs the cluster
-	source  *ledger.Source // nil until it sends
+	process *world.Process  // nil until the tool needs the cluster
+	source  *ledger.Console // nil until it sends
 }
 
 func kafkaTool(command shell.Command) tool {

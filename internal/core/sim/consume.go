@@ -1,146 +1,135 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"maps"
+	"strconv"
 	"time"
 
-	"github.com/glasslog/glasslog/internal/core/client"
 	"github.com/glasslog/glasslog/internal/core/config"
-	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
-	"github.com/glasslog/glasslog/internal/core/record"
-	"github.com/glasslog/glasslog/internal/core/sim/ledger"
-	"github.com/glasslog/glasslog/internal/core/sim/world"
-	"github.com/glasslog/glasslog/internal/core/view"
 )
 
-const pollTimeout = time.Second
+// commitRule is when a consumer commits.
+type commitRule string
+
+const (
+	commitAuto   commitRule = "auto"
+	commitBefore commitRule = "before"
+	commitAfter  commitRule = "after"
+	commitNever  commitRule = "never"
+)
 
 // consumeOrder is what lab consume asks for.
 type consumeOrder struct {
 	target
-	work     time.Duration
-	settings *config.Consumer
+	mishap
+	work          time.Duration
+	commit        commitRule
+	async         bool
+	retryAfter    time.Duration // 0: never
+	queued, pause bool
+	throwAt       int
+	swallow       bool
+	dedupe, cache bool
+	to            string
+	txn           bool
+
+	members        int
+	group          string
+	given, writing config.Values
+}
+
+func (o *consumeOrder) declare(f flags) {
+	f.StringVar(&o.group, "group", "", "")
+	f.number(&o.members, "members", 1, maxClients)
+	f.duration(&o.work, "work")
+	f.choice("commit", func(rule string) { o.commit = commitRule(rule) }, "auto", "before", "after", "never")
+	f.BoolVar(&o.async, "async", false, "")
+	f.duration(&o.retryAfter, "retry-commit")
+	f.BoolVar(&o.queued, "queue", false, "")
+	f.BoolVar(&o.pause, "pause", false, "")
+	f.number(&o.throwAt, "throw-at", 1, maxCount)
+	f.BoolVar(&o.swallow, "swallow", false, "")
+	f.BoolVar(&o.dedupe, "dedupe", false, "")
+	f.BoolVar(&o.cache, "cache", false, "")
+	f.StringVar(&o.to, "to", "", "")
+	f.BoolVar(&o.txn, "txn", false, "")
+	o.mishap.declare(f)
+	o.given, o.writing = f.settings("config"), f.settings("producer-config")
+}
+
+func (o *consumeOrder) check(f flags) error {
+	if f.Changed("to") {
+		if status := proto.CheckTopicName(o.to); status.Failed() {
+			return status.Err()
+		}
+	}
+	switch {
+	case f.Changed("group") && o.group == "":
+		return errors.New("--group needs a name")
+	case o.given["group.id"] != "":
+		return errors.New("give the group as --group")
+	case o.async && o.commit != commitBefore && o.commit != commitAfter:
+		return errors.New("--async needs --commit before or --commit after")
+	case (o.commit != "" || o.txn) && o.given["enable.auto.commit"] != "":
+		return errors.New("--commit and --txn set enable.auto.commit: leave it out")
+	}
+	return cmp.Or(
+		f.needs("group", "commit", "to"), f.needs("async", "retry-commit"), f.needs("queue", "pause"),
+		f.needs("throw-at", "swallow"), f.needs("to", "txn", "producer-config"),
+		f.atMostOne("txn", "commit"), f.atMostOne("queue", "to"), f.atMostOne("queue", "throw-at"), f.atMostOne("txn", "throw-at"),
+	)
 }
 
 func compileConsume(f flags, args []string) (action, error) {
 	o := &consumeOrder{}
-	f.duration(&o.work, "work")
-	f.String("group", "", "")
-	settings := f.settings()
-	err := o.parse(f, args)
-	if err != nil {
+	o.declare(f)
+	if err := o.parse(f, args); err != nil {
 		return nil, err
 	}
-	if f.Changed("group") {
-		return nil, errors.New("--group is not supported yet: each consumer reads all of its topic, as a group of its own")
-	}
-	if _, named := settings["client.id"]; !named {
-		settings["client.id"] = o.name
-	}
-	if o.settings, err = config.NewConsumer(settings); err != nil {
+	if err := o.check(f); err != nil {
 		return nil, err
+	}
+	names := []string{o.name}
+	if o.members > 0 {
+		names = nil
+		for i := range o.members {
+			names = append(names, fmt.Sprintf("%s-%d", o.name, i+1))
+		}
+	}
+	models := map[string]consuming{}
+	for _, name := range names {
+		model, err := o.configure(name)
+		if err != nil {
+			return nil, err
+		}
+		models[name] = model
 	}
 	return func(l *Lab) error {
-		return l.startClient(o.name, func(owner *labClient) program { return &consuming{consumeOrder: o, owner: owner} })
+		return l.startClients(func(owner *labClient) program {
+			c := models[owner.machine.Name()]
+			c.adopt(owner)
+			return &c
+		}, names...)
 	}, nil
 }
 
-// consuming is an application that polls, handles each record in turn, and polls again. It
-// commits nothing, so after a restart auto.offset.reset says where it goes on.
-type consuming struct {
-	*consumeOrder
-	owner *labClient
-
-	env      host.Env
-	consumer *client.Consumer // nil while down
-	closing  bool
-	queue    []ledger.Work
-}
-
-func (c *consuming) begin(process *world.Process) {
-	c.env, c.closing = process, false
-	c.consumer = client.NewConsumer(process, c.settings, c.owner.cluster.clientOptions())
-	if c.partition >= 0 {
-		c.consumer.Assign([]proto.TopicPartition{{Topic: c.topic, Partition: int32(c.partition)}})
-	} else {
-		c.consumer.AssignTopic(c.topic)
+// configure makes the settings of one member.
+func (o *consumeOrder) configure(name string) (c consuming, err error) {
+	values := config.Values{"client.id": name}
+	maps.Copy(values, o.given)
+	if o.group != "" {
+		values["group.id"] = o.group
 	}
-	c.consumer.Poll(pollTimeout, c.polled)
-}
-
-func (c *consuming) polled(records []client.Incoming, err error) {
-	if c.closing {
-		return
+	if o.commit != "" || o.txn {
+		values["enable.auto.commit"] = strconv.FormatBool(o.commit == commitAuto)
 	}
-	if err != nil {
-		c.env.Halt(err) // as an application does that lets poll's exception through
-		return
+	c.consumeOrder = o
+	if c.settings, err = config.NewConsumer(values); err == nil && o.to != "" {
+		c.output, err = producerSettings(o.writing, name, o.txn)
 	}
-	c.owner.read += int64(len(records))
-	c.owner.cluster.meter.spendOn(records)
-	c.queue = c.owner.group.Read(records)
-	c.positions(c.owner.group.Begin)
-	c.handle()
-}
-
-// handle works through the queue.
-func (c *consuming) handle() {
-	for c.work == 0 && len(c.queue) > 0 {
-		c.handleFirst()
-	}
-	if len(c.queue) == 0 {
-		c.positions(c.owner.group.Reach)
-		c.consumer.Poll(pollTimeout, c.polled)
-		return
-	}
-	c.env.After(c.work, func() {
-		if !c.closing {
-			c.handleFirst()
-			c.handle()
-		}
-	})
-}
-
-func (c *consuming) handleFirst() {
-	c.owner.group.Handle(c.queue[0])
-	c.queue = c.queue[1:]
-}
-
-// positions reports each position that is known.
-func (c *consuming) positions(report func(proto.TopicPartition, record.Offset)) {
-	for _, tp := range c.consumer.Assignment() {
-		if offset, known := c.consumer.Position(tp); known {
-			report(tp, offset)
-		}
-	}
-}
-
-func (c *consuming) poll() bool { return true }
-
-func (c *consuming) stop(done func()) {
-	c.leave()
-	c.consumer.Close(done)
-}
-
-func (c *consuming) end() {
-	c.leave()
-	c.consumer, c.queue = nil, nil
-}
-
-// leave tells the ledger of any position found since the last poll returned.
-func (c *consuming) leave() {
-	if !c.closing && len(c.queue) == 0 {
-		c.positions(c.owner.group.Reach)
-	}
-	c.closing = true
-}
-
-func (c *consuming) describe(v *view.Process) {
-	v.Role, v.Topic = view.Consumer, c.topic
-	if c.consumer != nil {
-		c.positions(func(tp proto.TopicPartition, offset record.Offset) {
-			v.Reading = append(v.Reading, view.Position{TopicPartition: tp, Offset: offset})
-		})
-	}
+	return c, err
 }

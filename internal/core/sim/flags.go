@@ -54,10 +54,10 @@ func (f flags) duration(target *time.Duration, name string) {
 	})
 }
 
-// settings adds --config, and returns where its values go.
-func (f flags) settings() config.Values {
+// settings adds a flag such as --config, and returns where its values go.
+func (f flags) settings(name string) config.Values {
 	values := config.Values{}
-	f.Func("config", "", func(text string) error {
+	f.Func(name, "", func(text string) error {
 		key, value, ok := strings.Cut(text, "=")
 		if !ok {
 			return errors.New("it must be KEY=VALUE")

@@ -6,6 +6,8 @@ import "github.com/glasslog/glasslog/internal/core/event"
 const (
 	replicaBytes       = 4096 // in a broker, its disk and every node's metadata
 	pendingRecordBytes = 192  // in a producer, beside the key and value
+	jobBytes           = 192  // a record that awaits its handler
+	mapEntryBytes      = 96
 )
 
 // footprint estimates the memory of the engine's machines, which the world cannot see.

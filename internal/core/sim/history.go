@@ -14,6 +14,9 @@ type history struct {
 	dropped int
 	entries []event.Entry
 	counts  map[string]int64 // by kind
+
+	uncleanElections int64
+	rebalances       map[string]int64 // by group
 }
 
 func (h *history) add(entry event.Entry) {
@@ -22,10 +25,16 @@ func (h *history) add(entry event.Entry) {
 		h.dropped += historyLength
 	}
 	if h.counts == nil {
-		h.counts = map[string]int64{}
+		h.counts, h.rebalances = map[string]int64{}, map[string]int64{}
 	}
 	h.entries = append(h.entries, entry)
 	h.counts[entry.Event.Kind()]++
+	switch e := entry.Event.(type) {
+	case event.LeaderElected:
+		h.uncleanElections += oneIf(e.Rule.Unclean())
+	case event.RebalanceStarted:
+		h.rebalances[e.Group]++
+	}
 }
 
 // EventCount is the number of typed events so far.

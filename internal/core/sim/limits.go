@@ -25,6 +25,7 @@ const (
 	maxBrokers    = 9
 	maxClients    = 64
 	maxKeys       = 10_000
+	maxRoutes     = 100
 	maxCount      = 10_000_000
 	maxRate       = 1_000_000
 	maxRecordSize = 8 << 20

@@ -7,6 +7,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/broker"
 	"github.com/glasslog/glasslog/internal/core/controller"
 	"github.com/glasslog/glasslog/internal/core/datadir"
+	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/sim/logindex"
@@ -74,6 +75,7 @@ type brokerNode struct {
 
 	logs       map[string]*logindex.Index             // by directory
 	logsCuts   int                                    // power cuts before logs was begun
+	reviews    []proto.TopicPartition                 // those that the ledger must look at after this input
 	watermarks map[proto.TopicPartition]record.Offset // as the last process knew them
 }
 
@@ -95,11 +97,23 @@ func (n *brokerNode) begin(p *world.Process) {
 			Static:      n.cluster.static,
 			Codecs:      n.cluster.codecs,
 		})
-		p.Handler = n.broker
+		p.Handler, p.OnReply = n.broker, n.cluster.noteCommit
 	}
 }
 
-func (n *brokerNode) poll() bool { return n.broker.Ready() }
+func (n *brokerNode) poll() bool {
+	n.review()
+	return n.broker.Ready()
+}
+
+func (n *brokerNode) review() {
+	for _, tp := range n.reviews {
+		if ledger := n.cluster.ledger; ledger.Follows(tp) {
+			ledger.Review(n.node.ID, tp, n.log(tp).Bounds().Reach)
+		}
+	}
+	n.reviews = n.reviews[:0]
+}
 
 func (n *brokerNode) stop(done func()) {
 	n.remember()
@@ -108,6 +122,7 @@ func (n *brokerNode) stop(done func()) {
 
 func (n *brokerNode) end() {
 	n.remember()
+	n.review()
 	n.cluster.ledger.Settle(n.node.ID)
 	n.broker = nil
 }
@@ -155,10 +170,19 @@ func (n *brokerNode) log(tp proto.TopicPartition) *logindex.Index {
 	return log
 }
 
-func (n *brokerNode) diskChanged(name string) {
-	dir, _, _ := strings.Cut(name, "/")
+func (n *brokerNode) diskChanged(op disk.Op, name string) {
+	dir, file, _ := strings.Cut(name, "/")
+	if op == disk.OpSyncDir || op == disk.OpList || op == disk.OpOpen {
+		return
+	}
+	// Records go only from closed segments, or below new bounds.
+	if op == disk.OpCreate && strings.HasSuffix(file, ".log") || logindex.IsBounds(file) {
+		if tp, ok := parsePartition(dir); ok {
+			n.reviews = append(n.reviews, tp)
+		}
+	}
 	if log := n.logs[dir]; log != nil {
-		log.Touch()
+		log.Touch(file)
 	}
 }
 
@@ -168,6 +192,7 @@ func (n *brokerNode) replica(tp proto.TopicPartition) view.Replica {
 	r, open := n.live(tp)
 	if !open {
 		r = view.Replica{Broker: n.node.ID, Start: log.Start(), End: log.End(), Bytes: log.Bytes(), Epochs: log.Epochs()}
+		r.Cleaned = log.Bounds().Cleaned
 		r.HighWatermark = min(max(n.watermarks[tp], r.Start), r.End)
 	}
 	// The broker does not know what the page cache has written back by itself.

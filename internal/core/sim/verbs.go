@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
 
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/sim/script"
@@ -18,8 +21,10 @@ type verb struct {
 
 var verbs = []verb{
 	{"cluster", "[--brokers 3] [--controllers 1] [--config KEY=VALUE]...", "choose the cluster, before anything else happens", compileCluster},
-	{"produce", "NAME --topic T (--count N | --rate PER_SECOND) [--key K | --keys A,B,C] [--partition P] [--size BYTES] [--config KEY=VALUE]...", "start a producer", compileProduce},
-	{"consume", "NAME --topic T [--partition P] [--work DURATION_PER_RECORD] [--config KEY=VALUE]...", "start a consumer", compileConsume},
+	{"produce", "NAME --topic T (--count N | --rate PER_SECOND) [--key K] [--size BYTES] [--config KEY=VALUE]...", "start a producer", compileProduce},
+	{"consume", "NAME --topic T [--group G] [--work DURATION_PER_RECORD] [--config KEY=VALUE]...", "start a consumer", compileConsume},
+	{"service", "NAME --topic T (--count N | --rate PER_SECOND) [--outbox | --compensate]", "start a producer that first saves each record in a database", compileService},
+	{"relay", "NAME --from SERVICE [--config KEY=VALUE]...", "publish what is in a service's outbox", compileRelay},
 	{"stop", "WHO", "shut a process down cleanly", compileFault(event.Stop)},
 	{"kill", "WHO", "end a process at once; the page cache stays", compileFault(event.Kill)},
 	{"powercut", "WHO [--torn]", "end a process and lose what is not synced", compileFault(event.PowerCut)},
@@ -73,6 +78,20 @@ func (v verb) usage() string {
 	return "lab " + v.name + " " + v.arguments
 }
 
+// flagNames lists every flag that the verb takes.
+func (v verb) flagNames() (names []string) {
+	f := newFlags()
+	_, _ = v.compile(f, nil) // it declares its flags before it misses its arguments
+	f.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return names
+}
+
+// otherFlags lists those that its usage leaves out.
+func (v verb) otherFlags() []string {
+	words := strings.FieldsFunc(v.arguments, func(r rune) bool { return strings.ContainsRune(" []()", r) })
+	return slices.DeleteFunc(v.flagNames(), func(name string) bool { return slices.Contains(words, name) })
+}
+
 func asksForHelp(args []string) bool {
 	return len(args) == 0 || args[0] == "help" || args[0] == "--help" || args[0] == "-h"
 }
@@ -80,6 +99,9 @@ func asksForHelp(args []string) bool {
 func writeHelp(out io.Writer) {
 	for _, v := range verbs {
 		fmt.Fprintf(out, "%s\n    %s\n", v.usage(), v.summary)
+		if more := v.otherFlags(); len(more) > 0 {
+			fmt.Fprintf(out, "    also %s\n", strings.Join(more, " "))
+		}
 	}
 	fmt.Fprint(out, `
 WHO, FROM and TO are a broker's id, controller, or a client's NAME.

@@ -8,6 +8,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/metadata"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/internal/core/sim/logindex"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
@@ -16,6 +17,7 @@ func (l *Lab) View(window view.Window) view.Cluster {
 	c := l.cluster()
 	picture := view.Cluster{
 		AtMs:     c.elapsed().Milliseconds(),
+		Groups:   c.groups(),
 		Messages: c.world.Messages(c.origin),
 		Links:    c.world.Faults(),
 		Ledger:   c.ledger.Figures(),
@@ -47,11 +49,18 @@ func (c *cluster) partition(tp proto.TopicPartition) (partitionIn, bool) {
 	return partitionIn{p, tp, c}, p != nil
 }
 
-func (c *cluster) replica(tp proto.TopicPartition, id proto.NodeID) (view.Replica, bool) {
-	if p, exists := c.partition(tp); !exists || !slices.Contains(p.Replicas, id) {
-		return view.Replica{}, false
+// files is the leader's log on its disk or, without a leader, the longest.
+func (p partitionIn) files() *logindex.Index {
+	if leader := p.cluster.broker(p.Leader); leader != nil {
+		return leader.log(p.name)
 	}
-	return c.broker(id).replica(tp), true
+	var longest *logindex.Index
+	for _, id := range p.Replicas {
+		if log := p.cluster.broker(id).log(p.name); longest == nil || log.End() > longest.End() {
+			longest = log
+		}
+	}
+	return longest
 }
 
 // log gives the leader's offsets or, without a live leader, the highest of any replica.
@@ -65,6 +74,8 @@ func (p partitionIn) log() view.Replica {
 	for _, id := range p.Replicas {
 		r := p.cluster.broker(id).replica(p.name)
 		highest.Start, highest.End = max(highest.Start, r.Start), max(highest.End, r.End)
+		highest.Cleaned = max(highest.Cleaned, r.Cleaned)
+		highest.LastStable = max(highest.LastStable, r.LastStable)
 		highest.HighWatermark = max(highest.HighWatermark, r.HighWatermark)
 	}
 	return highest
@@ -106,11 +117,15 @@ func (p partitionIn) records(broker proto.NodeID, from, to record.Offset) []view
 			if r.Offset < from {
 				continue
 			}
+			if marker, ok := stored.Marker(); ok {
+				records = append(records, view.Record{Offset: r.Offset, Epoch: stored.LeaderEpoch(), Marker: true, Aborted: !marker.Commit})
+				continue
+			}
 			verdict := judge(stored.Batch, r)
 			records = append(records, view.Record{
 				Offset: r.Offset, Epoch: stored.LeaderEpoch(),
 				Key: forScreen(r.Key), HasKey: r.Key != nil, Value: forScreen(r.Value),
-				Confirmed: verdict.Confirmed, Lost: verdict.Lost,
+				Confirmed: verdict.Confirmed, Lost: verdict.Lost, Aborted: verdict.Aborted, Tombstone: r.Value == nil,
 			})
 		}
 	}

@@ -6,12 +6,19 @@ import (
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
+// Handled counts the work of a group, or of one member.
+type Handled struct {
+	Processed, ProcessedOutOfOrder, Repeated int64
+}
+
 // Group is the account of readers that share their work.
 type Group struct {
-	Processed, ProcessedOutOfOrder, Repeated, Skipped int64
+	Handled
+	Skipped int64
 
 	ledger    *Ledger
-	positions map[proto.TopicPartition]record.Offset // the first offset not handled or passed
+	aborted   int64
+	positions map[proto.TopicPartition]record.Offset // where it would go on after a restart
 	fates     map[*Source][]fate
 	order     order
 }
@@ -26,9 +33,8 @@ const (
 
 // Work is a record that a group's member has read and has yet to handle.
 type Work struct {
-	tp     proto.TopicPartition
-	offset record.Offset
-	id     id
+	ID          ID
+	transaction *transaction
 }
 
 // Group begins the account of a group.
@@ -41,52 +47,47 @@ func (l *Ledger) Group() *Group {
 	}
 }
 
-// Read recognises records as soon as they are read, while the log still holds them.
-func (g *Group) Read(records []client.Incoming) []Work {
-	work := make([]Work, len(records))
-	var p *partition
-	for i, r := range records {
-		if i == 0 || r.TopicPartition != records[i-1].TopicPartition {
-			g.Begin(r.TopicPartition, r.Offset)
-			if p = g.ledger.partition(r.TopicPartition); p != nil {
-				g.ledger.catchUp(p)
-			}
-		}
-		work[i] = Work{r.TopicPartition, r.Offset, g.ledger.readLabel(r.Value)}
-		if p == nil {
-			continue
-		}
+// Read recognises a record as soon as it is read, while the log still holds it.
+func (g *Group) Read(r *client.Incoming) Work {
+	w := Work{ID: g.ledger.readLabel(r.Record)}
+	if p := g.ledger.partition(r.TopicPartition); p != nil {
+		g.ledger.catchUp(p)
+		s := p.at(r.Offset, r.LeaderEpoch)
 		// A console record is known only by where it lies.
-		for stored := range p.between(r.Offset, r.Offset+1) {
-			if stored.source.console != nil && p.epochAt(r.Offset) == r.LeaderEpoch {
-				work[i].id = stored
-			}
+		if s.id.source != nil && s.id.source.console != nil {
+			w.ID = s.id
 		}
+		w.transaction = s.transaction
 	}
-	return work
+	return w
 }
 
-// Begin notes the group's first position in a partition, unless it has had one.
-func (g *Group) Begin(tp proto.TopicPartition, offset record.Offset) {
-	if _, known := g.positions[tp]; !known {
-		g.positions[tp] = offset
-	}
-}
-
-// Reach notes that the group will go on from offset, and has given up on what lies before.
+// Reach notes that the group will go on from offset, and has given up on what lies between its
+// first position and there.
 func (g *Group) Reach(tp proto.TopicPartition, offset record.Offset) {
-	from, known := g.positions[tp]
+	if from, known := g.positions[tp]; known {
+		g.Pass(tp, from, offset)
+	}
 	g.positions[tp] = offset
-	if !known || offset <= from {
-		return
+}
+
+// Commit is a Reach that cannot be the group's first position.
+func (g *Group) Commit(tp proto.TopicPartition, offset record.Offset) {
+	if _, known := g.positions[tp]; known {
+		g.Reach(tp, offset)
 	}
+}
+
+// Pass notes that a member has jumped over the offsets in [from, to). Aborted records, and
+// those that compaction has removed, were not there to be handled.
+func (g *Group) Pass(tp proto.TopicPartition, from, to record.Offset) {
 	p := g.ledger.partition(tp)
-	if p == nil {
+	if p == nil || to <= from {
 		return
 	}
-	g.ledger.catchUp(p)
-	for i := range p.between(from, offset) {
-		if f := g.fate(i); *f == unseen {
+	cleaned := g.ledger.cleanedAway(p)
+	for s := range p.between(from, to) {
+		if f := g.fate(s.id); *f == unseen && !s.transaction.is(aborted) && !cleaned(s.offset) {
 			*f = passed
 			g.Skipped++
 			g.ledger.histories.Skipped++
@@ -94,32 +95,55 @@ func (g *Group) Reach(tp proto.TopicPartition, offset record.Offset) {
 	}
 }
 
-// Handle notes that a record's work is done.
-func (g *Group) Handle(w Work) {
-	g.Reach(w.tp, w.offset)
-	g.positions[w.tp] = w.offset + 1
-	all := &g.ledger.histories
-	if w.id.source != nil {
-		f := g.fate(w.id)
-		switch *f {
-		case handled:
-			g.Repeated++
-			all.Repeated++
-			return
-		case passed:
+// Handle notes that a member has done a record's work, and reports whether the group had not.
+func (g *Group) Handle(w Work, member *Handled) (first bool) {
+	if t := w.transaction; t != nil {
+		if t.readers == nil {
+			t.readers = map[*Group]int64{}
+		}
+		if t.readers[g]++; t.state == aborted {
+			g.countAborted(1)
+		}
+	}
+	all, more := &g.ledger.histories, Handled{Processed: 1}
+	if w.ID.source != nil {
+		f := g.fate(w.ID)
+		if *f == passed {
 			g.Skipped--
 			all.Skipped--
 		}
-		*f = handled
-		overtakers := g.order.see(w.id)
-		g.ProcessedOutOfOrder += overtakers
-		all.ProcessedOutOfOrder += overtakers
+		if *f == handled {
+			more = Handled{Repeated: 1}
+		} else {
+			*f, more.ProcessedOutOfOrder = handled, g.order.see(w.ID)
+		}
 	}
-	g.Processed++
-	all.Processed++
+	g.add(more)
+	member.add(more)
+	all.Processed += more.Processed
+	all.ProcessedOutOfOrder += more.ProcessedOutOfOrder
+	all.Repeated += more.Repeated
+	return more.Processed == 1
 }
 
-func (g *Group) fate(i id) *fate {
+func (h *Handled) add(more Handled) {
+	h.Processed += more.Processed
+	h.ProcessedOutOfOrder += more.ProcessedOutOfOrder
+	h.Repeated += more.Repeated
+}
+
+// ProcessedAborted counts the times that it handled a record of a transaction that is now aborted.
+func (g *Group) ProcessedAborted() int64 {
+	g.ledger.Figures()
+	return g.aborted
+}
+
+func (g *Group) countAborted(n int64) {
+	g.aborted += n
+	g.ledger.processedAborted += n
+}
+
+func (g *Group) fate(i ID) *fate {
 	fates := g.fates[i.source]
 	if more := i.seq + 1 - len(fates); more > 0 {
 		const fateBytes = 8 // with its share of the order's ranges

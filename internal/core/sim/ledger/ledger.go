@@ -3,8 +3,8 @@
 // It judges from two kinds of evidence: what clients were told, and the bytes in the log of
 // each partition's present leader. It reads only what has changed in those logs, and keeps
 // where records lie as ranges. Its figures do not depend on when or how often they are read,
-// provided that the owner calls Follow after each change of metadata and Settle before a
-// broker's process ends.
+// provided that the owner calls Follow after each change of metadata, Review after a replica has
+// begun a segment or moved its bounds, and Settle before a broker's process ends.
 package ledger
 
 import (
@@ -31,11 +31,12 @@ type Ledger struct {
 
 	topics  []*topic // those that a producer has written to
 	byName  map[string]*topic
-	labeled map[string][]*Source // by producer's name, oldest first
-	carried map[uint32][]*carriedBatch
+	labeled map[string][]*Source      // by producer's name, oldest first
+	carried map[int64][]*carriedBatch // by base timestamp, which no leader changes
 
-	histories view.Ledger // only the figures that need no look at the logs
-	bytes     int64
+	histories        view.Ledger // only the figures that need no look at the logs
+	processedAborted int64
+	bytes            int64
 }
 
 type topic struct {
@@ -52,12 +53,12 @@ func New(cluster Cluster, codecs record.Codecs) *Ledger {
 		codecs:  codecs,
 		byName:  map[string]*topic{},
 		labeled: map[string][]*Source{},
-		carried: map[uint32][]*carriedBatch{},
+		carried: map[int64][]*carriedBatch{},
 	}
 }
 
-// Histories returns the figures that come from clients alone. It leaves Lost, Unavailable,
-// Duplicated and Reordered zero, and costs nothing.
+// Histories returns the figures that come from clients alone. It leaves the others zero, and
+// costs nothing.
 func (l *Ledger) Histories() view.Ledger { return l.histories }
 
 // Figures returns all the figures.
@@ -72,13 +73,28 @@ func (l *Ledger) Figures() view.Ledger {
 			}
 			figures.Duplicated += p.duplicated
 			figures.Reordered += p.reordered
+			figures.Aborted += p.aborted
 		}
 	}
+	figures.ProcessedAborted = l.processedAborted
 	return figures
 }
 
 // Bytes estimates the ledger's memory. Like the figures, it does not depend on looking.
 func (l *Ledger) Bytes() int64 { return l.bytes }
+
+// Follows reports whether any record has been sent to a partition's topic.
+func (l *Ledger) Follows(tp proto.TopicPartition) bool { return l.partition(tp) != nil }
+
+// Review looks at a replica that may be about to remove records, and that has compacted no
+// further than reach.
+func (l *Ledger) Review(broker proto.NodeID, tp proto.TopicPartition, reach record.Offset) {
+	if p := l.partition(tp); p != nil {
+		if p.reach = max(p.reach, reach); p.leader == broker {
+			l.catchUp(p)
+		}
+	}
+}
 
 // Settle takes a last look at the logs that a broker leads.
 func (l *Ledger) Settle(broker proto.NodeID) {
@@ -125,10 +141,9 @@ func (l *Ledger) writeOff(t *topic) {
 		l.catchUp(p)
 	}
 	for _, source := range t.sources {
-		for seq, s := range source.states {
-			if s != 0 {
-				source.states[seq] = s&confirmed | writtenOff
-			}
+		for seq := range source.entries {
+			e := &source.entries[seq]
+			e.writtenOff = e.writtenOff || e.confirmed || e.held > 0
 		}
 	}
 	t.id, t.partitions = proto.UUID{}, nil
@@ -154,7 +169,7 @@ func (l *Ledger) partition(tp proto.TopicPartition) *partition {
 
 // Verdict is what the ledger knows of one stored record.
 type Verdict struct {
-	Confirmed, Lost bool
+	Confirmed, Lost, Aborted bool
 }
 
 // Judge returns a function that gives the verdict on a record in any replica of a partition.
@@ -167,6 +182,10 @@ func (l *Ledger) Judge(tp proto.TopicPartition) func(record.Batch, record.Record
 		if id.source == nil {
 			return Verdict{}
 		}
-		return Verdict{Confirmed: *id.state()&confirmed != 0, Lost: led && *id.state() == confirmed}
+		v := Verdict{Aborted: p != nil && p.at(r.Offset, batch.LeaderEpoch()).transaction.is(aborted)}
+		if !v.Aborted {
+			v.Confirmed, v.Lost = id.entry().confirmed, led && id.entry().missing()
+		}
+		return v
 	}
 }

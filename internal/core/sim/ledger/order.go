@@ -1,11 +1,10 @@
 package ledger
 
-// keyCycle is the keys of a source's records, which repeat once they run out. Records with
-// one key form a lane, within which order matters.
-type keyCycle struct {
-	places []place
-	sizes  []int // by lane: its places in one cycle
-	lanes  map[laneKey]int
+// lanes sorts a source's records by key. Order matters only within a lane.
+type lanes struct {
+	byKey map[laneKey]int32
+	keys  []laneKey
+	sizes []int32
 }
 
 type laneKey struct {
@@ -13,30 +12,30 @@ type laneKey struct {
 	key  string
 }
 
-// place is a record's lane, and how many records of that lane were sent before it.
+// place is a record's lane, and how many records of that lane were made before it.
 type place struct {
-	lane, rank int
+	lane, rank int32
 }
 
-func (k *keyCycle) add(key []byte) (isNew bool) {
-	name := laneKey{null: key == nil, key: string(key)}
-	lane, known := k.lanes[name]
+func (k *lanes) add(key []byte) (at place, isNew bool) {
+	lane, known := k.byKey[laneKey{key == nil, string(key)}]
 	if !known {
-		if k.lanes == nil {
-			k.lanes = map[laneKey]int{}
+		if k.byKey == nil {
+			k.byKey = map[laneKey]int32{}
 		}
-		lane = len(k.sizes)
-		k.lanes[name], k.sizes = lane, append(k.sizes, 0)
+		name := laneKey{key == nil, string(key)}
+		lane = int32(len(k.sizes))
+		k.byKey[name], k.keys, k.sizes = lane, append(k.keys, name), append(k.sizes, 0)
 	}
-	k.places = append(k.places, place{lane, k.sizes[lane]})
 	k.sizes[lane]++
-	return !known
+	return place{lane, k.sizes[lane] - 1}, !known
 }
 
-func (k *keyCycle) place(seq int) place {
-	p := k.places[seq%len(k.places)]
-	p.rank += seq / len(k.places) * k.sizes[p.lane]
-	return p
+func (k *lanes) key(lane int32) []byte {
+	if k.keys[lane].null {
+		return nil
+	}
+	return []byte(k.keys[lane].key)
 }
 
 // order watches a sequence of distinct records for those that come ahead of an earlier one.
@@ -45,14 +44,14 @@ type order map[laneID]*[]rankRange
 
 type laneID struct {
 	source *Source
-	lane   int
+	lane   int32
 }
 
-type rankRange struct{ from, to int }
+type rankRange struct{ from, to int32 }
 
 // see takes the next record and returns how many more records now prove to have overtaken one.
-func (o order) see(i id) (overtakers int64) {
-	at := i.source.keys.place(i.seq)
+func (o order) see(i ID) (overtakers int64) {
+	at := i.entry().place
 	lane := o[laneID{i.source, at.lane}]
 	if lane == nil {
 		lane = new([]rankRange)

@@ -1,7 +1,7 @@
 package ledger
 
 import (
-	"iter"
+	"slices"
 	"sort"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
@@ -9,8 +9,8 @@ import (
 	"github.com/glasslog/glasslog/internal/core/sim/logindex"
 )
 
-// partition mirrors which records a partition's leader holds. What retention removes from the
-// leader stays in the mirror.
+// partition mirrors which records a partition's leader holds. What retention, compaction or
+// a deletion removes from the leader stays in the mirror.
 type partition struct {
 	name   proto.TopicPartition
 	leader proto.NodeID
@@ -18,11 +18,15 @@ type partition struct {
 	seen   int64           // its version then, or unseenLog
 	marks  []mark
 	runs   []run
+	open   map[record.ProducerID]*transaction
 	order  order
+	reach  record.Offset // below which some replica may have compacted
 
 	confirmed  int64
 	missing    int64 // confirmed, with no copy
 	missingOf  map[*Source]int64
+	storedOf   map[*Source]int64
+	aborted    int64
 	duplicated int64
 	reordered  int64
 }
@@ -41,26 +45,14 @@ func markOf(b record.Batch) mark {
 	return mark{b.BaseOffset(), b.NextOffset(), b.LeaderEpoch(), b.CRC()}
 }
 
-// run is consecutive records of one source at consecutive offsets.
-type run struct {
-	offset record.Offset
-	first  id
-	count  int32
-	extra  bool // they are not the first copies
-}
-
-func (r run) end() record.Offset { return r.offset + record.Offset(r.count) }
-
-func (r run) idAt(offset record.Offset) id {
-	return id{r.first.source, r.first.seq + int(offset-r.offset)}
-}
-
 func newPartition(topic string, number int) *partition {
 	return &partition{
 		name:      proto.TopicPartition{Topic: topic, Partition: int32(number)},
 		leader:    proto.NoNode,
 		order:     order{},
+		open:      map[record.ProducerID]*transaction{},
 		missingOf: map[*Source]int64{},
+		storedOf:  map[*Source]int64{},
 	}
 }
 
@@ -81,30 +73,44 @@ func (l *Ledger) catchUp(p *partition) bool {
 		return false
 	}
 	if shared := p.sharedWith(log); shared < len(p.marks) {
-		p.truncate(shared)
+		p.marks = p.marks[:shared]
+		p.cutAt(p.end())
 	}
 	p.log, p.seen = log, log.Version()
 	for _, stored := range log.From(p.end()) {
 		p.marks = append(p.marks, markOf(stored.Batch))
+		if marker, ok := stored.Marker(); ok {
+			p.conclude(stored.Producer().ID, stored.BaseOffset(), marker.Commit)
+			continue
+		}
 		console := l.carriedAs(p.name, stored.Batch)
 		for r, err := range stored.Records(l.codecs) {
 			if err != nil {
 				break // the rest is as good as missing
 			}
-			p.store(r.Offset, l.identify(console, r))
+			p.store(stored.Batch, r.Offset, l.identify(console, r))
 		}
 	}
 	return true
 }
 
-// sharedWith counts the leading marks that log has, or had until retention removed them.
+// sharedWith counts the leading marks that log has, or had until it was right to remove them.
 func (p *partition) sharedWith(log *logindex.Index) int {
 	holds := func(m mark) bool {
 		if m.next <= log.Start() {
 			return true
 		}
 		batches := log.From(m.base)
-		return len(batches) > 0 && markOf(batches[0].Batch) == m
+		if len(batches) == 0 {
+			return false
+		}
+		found := markOf(batches[0].Batch)
+		if m.base < p.reach {
+			// Compaction may have thinned the batch out, or dropped it from the middle of its epoch.
+			found.crc = m.crc
+			return found == m || found.base >= m.next && log.EpochBefore(m.next) == m.epoch
+		}
+		return found == m
 	}
 	if log == p.log {
 		// One replica changes only at its ends.
@@ -123,73 +129,31 @@ func (p *partition) sharedWith(log *logindex.Index) int {
 	return len(p.marks)
 }
 
-func (p *partition) store(offset record.Offset, i id) {
-	if i.source == nil || *i.state()&writtenOff != 0 {
-		return
-	}
-	s := i.state()
-	extra := *s&copiesMask > 0
-	if extra {
-		p.duplicated++
-	} else {
-		p.reordered += p.order.see(i)
-	}
-	if *s == confirmed {
-		p.miss(i.source, -1)
-	}
-	*s++
-	if n := len(p.runs); n > 0 {
-		if last := &p.runs[n-1]; last.end() == offset && last.idAt(offset) == i && last.extra == extra {
-			last.count++
-			return
+// cleanedAway returns a test of whether compaction has removed the record at an offset. The
+// offsets that it is given must rise.
+func (l *Ledger) cleanedAway(p *partition) func(record.Offset) bool {
+	led := l.catchUp(p)
+	var kept []record.Offset
+	var until record.Offset // kept covers the offsets below it
+	return func(offset record.Offset) bool {
+		if offset >= p.reach || !led {
+			return offset < p.reach
 		}
-	}
-	p.runs = append(p.runs, run{offset: offset, first: i, count: 1, extra: extra})
-}
-
-// truncate keeps only the first few batches.
-func (p *partition) truncate(batches int) {
-	end := p.end()
-	p.marks = p.marks[:batches]
-	cut := p.end()
-	for i := range p.between(cut, end) {
-		s := i.state()
-		*s--
-		if *s&copiesMask > 0 {
-			p.duplicated--
-		} else if *s == confirmed {
-			p.miss(i.source, 1)
+		batches := p.log.From(offset)
+		if offset < p.log.Start() || len(batches) == 0 {
+			return false
 		}
-	}
-	p.runs = p.runs[:sort.Search(len(p.runs), func(i int) bool { return p.runs[i].offset >= cut })]
-	p.order, p.reordered = order{}, 0
-	for at := range p.runs {
-		r := &p.runs[at]
-		r.count = int32(min(r.end(), cut) - r.offset)
-		for offset := r.offset; offset < r.end() && !r.extra; offset++ {
-			p.reordered += p.order.see(r.idAt(offset))
-		}
-	}
-}
-
-// between yields the records at offsets in [from, to).
-func (p *partition) between(from, to record.Offset) iter.Seq[id] {
-	return func(yield func(id) bool) {
-		at := sort.Search(len(p.runs), func(i int) bool { return p.runs[i].end() > from })
-		for ; at < len(p.runs) && p.runs[at].offset < to; at++ {
-			r := p.runs[at]
-			for offset := max(from, r.offset); offset < min(to, r.end()); offset++ {
-				if !yield(r.idAt(offset)) {
-					return
+		if offset >= until {
+			kept, until = kept[:0], batches[0].NextOffset()
+			for r, err := range batches[0].Records(l.codecs) {
+				if err == nil {
+					kept = append(kept, r.Offset)
 				}
 			}
 		}
+		_, found := slices.BinarySearch(kept, offset)
+		return !found
 	}
-}
-
-func (p *partition) miss(source *Source, change int64) {
-	p.missing += change
-	p.missingOf[source] += change
 }
 
 // epochAt is the epoch of the batch that holds a mirrored offset.

@@ -2,69 +2,91 @@ package ledger
 
 import (
 	"strconv"
+	"strings"
 
-	"github.com/glasslog/glasslog/internal/core/client"
+	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
-// recordBytes is the ledger's memory for one record: its state and, at worst, a range of its own.
-const recordBytes = 48
+// entry is what is known of one record.
+type entry struct {
+	place
+	partition int32 // where it was confirmed or, until then, last stored
+	// held counts its copies in the leader's log that are not aborted, and settled those of
+	// them that are in no open transaction.
+	held, settled         int32
+	confirmed, writtenOff bool
+}
 
-// state is what is known of one record: flags, and in the low bits how many copies of it the
-// leader's log holds.
-type state uint32
+func (e *entry) missing() bool { return e.confirmed && !e.writtenOff && e.held == 0 }
 
-const (
-	confirmed state = 1 << (31 - iota)
-	writtenOff
-	copiesMask = writtenOff - 1
-)
-
-// id is a record's application id. The zero value is a record that nobody is known to have sent.
-type id struct {
+// ID is a record's application id. The zero value is a record that nobody is known to have sent.
+type ID struct {
 	source *Source
 	seq    int
 }
 
-func (i id) state() *state { return &i.source.states[i.seq] }
+func (i ID) entry() *entry { return &i.source.entries[i.seq] }
 
-// Tally counts the outcomes of sends.
-type Tally struct {
-	Sent, Acked, Failed, Unknown int64
+// Number is the N of the label NAME-N, or 0 for a record that has no label.
+func (i ID) Number() int64 {
+	if i.source == nil || i.source.console != nil {
+		return 0
+	}
+	return int64(i.source.before + i.seq + 1)
 }
 
-// Pending counts the records that are still under way.
-func (t Tally) Pending() int64 { return t.Sent - t.Acked - t.Failed - t.Unknown }
+// AppendLabel appends the id as its record must carry it: in the value, where only dots may
+// follow, or in a tombstone's LabelHeader.
+func (i ID) AppendLabel(value []byte) []byte {
+	return strconv.AppendInt(append(append(value, i.source.name...), '-'), i.Number(), 10)
+}
 
-// Source is one producer's records to one topic.
+// Key is the key that the record was made with.
+func (i ID) Key() []byte { return i.source.keys.key(i.entry().lane) }
+
+// Source is a numbered series of records for one topic.
 type Source struct {
-	Tally
+	ledger  *Ledger
+	topic   *topic
+	entries []entry
+	keys    lanes
 
-	ledger *Ledger
-	topic  *topic
-	states []state
-	keys   keyCycle
-
-	name   string // of a lab producer, whose values begin with their ids
-	before int    // how many records earlier producers of that name sent
+	name   string // with which its records' labels begin
+	before int    // how many records earlier sources of that name have
 
 	console *consoleBatches
 }
 
-// Producer begins the account of a lab's producer, which gives its records the keys in turn.
-// No earlier producer of that name may send again.
-func (l *Ledger) Producer(name, topic string, keys [][]byte) *Source {
-	s := l.newSource(topic)
-	s.name = name
+// Source returns the series with which a producer goes on. No earlier series of that name may
+// grow again.
+func (l *Ledger) Source(name, topic string) *Source {
+	before := 0
 	if earlier := l.labeled[name]; len(earlier) > 0 {
 		last := earlier[len(earlier)-1]
-		s.before = last.before + len(last.states)
+		if last.topic.name == topic {
+			return last
+		}
+		before = last.before + len(last.entries)
 	}
+	s := l.newSource(topic)
+	s.name, s.before = name, before
 	l.labeled[name] = append(l.labeled[name], s)
-	for _, key := range keys {
-		s.keys.add(key)
-	}
 	return s
+}
+
+// Latest returns the series that a producer last wrote, if that was for the topic, or nil.
+func (l *Ledger) Latest(name, topic string) *Source {
+	if earlier := l.labeled[name]; len(earlier) > 0 && earlier[len(earlier)-1].topic.name == topic {
+		return earlier[len(earlier)-1]
+	}
+	return nil
+}
+
+// Results returns the series of what a group writes to a topic.
+func (l *Ledger) Results(group, topic string) *Source {
+	// No producer's name has a colon, and no label a dot.
+	return l.Source(strings.ReplaceAll(group+":"+topic, ".", "%2E"), topic)
 }
 
 func (l *Ledger) newSource(topic string) *Source {
@@ -73,27 +95,22 @@ func (l *Ledger) newSource(topic string) *Source {
 	return s
 }
 
-// Send notes the next record of a lab's producer. It appends the record's id to value, and
-// returns the function that is to learn the outcome. Only dots may follow the id.
-func (s *Source) Send(value []byte) ([]byte, func(client.Delivery)) {
-	sent := id{s, len(s.states)}
-	s.states = append(s.states, 0)
-	s.countSent()
-	value = append(append(value, s.name...), '-')
-	return strconv.AppendInt(value, int64(s.before+sent.seq+1), 10), func(d client.Delivery) {
-		if s.countOutcome(d.Outcome) {
-			s.ledger.confirm(sent, d)
-		}
+// Add makes the next record. Order matters among records that are added with the same key.
+func (s *Source) Add(key []byte) ID {
+	const keyBytes = 128
+	at, isNew := s.keys.add(key)
+	if isNew {
+		s.ledger.bytes += keyBytes + int64(len(key))
 	}
+	s.entries = append(s.entries, entry{place: at})
+	return ID{s, len(s.entries) - 1}
 }
 
-// Abandon gives up on the records under way, whose producer has died.
-func (s *Source) Abandon() {
-	n, all := s.Pending(), &s.ledger.histories
-	s.Unknown += n
-	all.Unknown += n
-	all.Pending -= n
-}
+// Len counts the records made.
+func (s *Source) Len() int { return len(s.entries) }
+
+// At returns a record, from 0.
+func (s *Source) At(seq int) ID { return ID{s, seq} }
 
 // Lost is this source's share of the ledger's figure.
 func (s *Source) Lost() int64 {
@@ -106,57 +123,49 @@ func (s *Source) Lost() int64 {
 	return lost
 }
 
-func (s *Source) countSent() {
-	s.Sent++
-	s.ledger.histories.Sent++
-	s.ledger.histories.Pending++
-	s.ledger.bytes += recordBytes
+// Stored counts the records that have been written and are neither aborted, nor in an open
+// transaction, nor lost.
+func (s *Source) Stored() int64 {
+	var stored int64
+	for _, p := range s.topic.partitions {
+		s.ledger.catchUp(p)
+		stored += p.storedOf[s]
+	}
+	return stored
 }
 
-func (s *Source) countOutcome(outcome client.Outcome) (acked bool) {
-	all := &s.ledger.histories
-	all.Pending--
-	switch outcome {
-	case client.Acked:
-		s.Acked++
-		all.Acked++
-	case client.Failed:
-		s.Failed++
-		all.Failed++
-	case client.Unknown, client.Unconfirmed:
-		s.Unknown++
-		all.Unknown++
+// Partition is where a record was confirmed or is stored, if it is either.
+func (i ID) Partition() (int32, bool) {
+	if !i.entry().confirmed {
+		for _, p := range i.source.topic.partitions {
+			i.source.ledger.catchUp(p)
+		}
 	}
-	return outcome == client.Acked
+	e := i.entry()
+	return e.partition, (e.confirmed || e.held > 0) && !e.writtenOff
 }
 
 // confirm notes that a record's producer was told that it is stored.
-func (l *Ledger) confirm(i id, d client.Delivery) {
-	p := l.partition(d.TopicPartition)
-	if p != nil && d.Offset >= p.end() {
-		// Look before retention can remove the evidence.
-		l.catchUp(p)
-	}
-	s := i.state()
-	if *s&confirmed != 0 {
+func (l *Ledger) confirm(i ID, tp proto.TopicPartition, offset record.Offset) {
+	p, e := l.partition(tp), i.entry()
+	if e.confirmed {
 		return
 	}
-	if p == nil || *s == 0 && l.catchUp(p) && *s == 0 && d.Offset < p.log.Start() {
-		*s |= writtenOff
+	// A replica that was made to lead may have deleted it before it could be seen there.
+	if p == nil || e.held == 0 && l.catchUp(p) && e.held == 0 && offset >= 0 && offset < p.log.Start() {
+		e.writtenOff = true
 	}
-	*s |= confirmed
-	if *s&writtenOff == 0 {
+	e.confirmed, e.partition = true, tp.Partition
+	if !e.writtenOff {
 		p.confirmed++
-		if *s == confirmed {
-			p.miss(i.source, 1)
+		if e.missing() {
+			i.miss(1)
 		}
 	}
 }
 
-// identify gives the id of a record, which is part of console if that is not nil.
-func (l *Ledger) identify(console *carriedBatch, r record.Record) id {
-	if console != nil {
-		return console.idAt(r.Offset)
-	}
-	return l.readLabel(r.Value)
+func (i ID) miss(change int64) {
+	p := i.source.topic.partitions[i.entry().partition]
+	p.missing += change
+	p.missingOf[i.source] += change
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
+	"github.com/glasslog/glasslog/internal/core/log"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -20,11 +21,14 @@ import (
 type Index struct {
 	disk     *disk.Memory
 	files    disk.FS
+	name     proto.TopicPartition
 	dir      string
+	bounds   log.Bounds
 	segments []*segment
 	batches  []Stored
 
-	version, refreshed int64
+	version, refreshed  int64
+	swapping, rebounded bool // since the last Refresh
 }
 
 // Stored is a batch and its place.
@@ -32,6 +36,7 @@ type Stored struct {
 	record.Batch
 	segment *segment
 	end     int64 // in the file
+	tally   int64 // a running count of records, its own included
 }
 
 type segment struct {
@@ -42,21 +47,35 @@ type segment struct {
 
 // New returns an index that is empty until refreshed. It is good until the power is cut.
 func New(memory *disk.Memory, tp proto.TopicPartition) *Index {
-	return &Index{disk: memory, files: memory.Peek(), dir: tp.String(), version: 1}
+	return &Index{disk: memory, files: memory.Peek(), name: tp, dir: tp.String(), version: 1, rebounded: true}
 }
 
-// Touch says that something in the replica's directory is changing.
-func (x *Index) Touch() { x.version++ }
+// Touch says that a file in the replica's directory is changing or, given "", the directory.
+func (x *Index) Touch(file string) {
+	x.version++
+	x.swapping = x.swapping || strings.HasSuffix(file, ".cleaned") || strings.HasSuffix(file, ".swap")
+	x.rebounded = x.rebounded || file == "" || IsBounds(file)
+}
+
+// IsBounds reports whether a file in a replica's directory holds, or will hold, its bounds.
+func IsBounds(file string) bool { return strings.HasPrefix(file, "bounds") }
 
 // Version rises with each Touch.
 func (x *Index) Version() int64 { return x.version }
 
-// Refresh catches up with appends, truncations and the removal of old segments, if touched.
+// Refresh catches up with appends, truncations, compaction and deletion, if touched.
 func (x *Index) Refresh() {
 	if x.refreshed == x.version {
 		return
 	}
 	x.refreshed = x.version
+	if x.rebounded {
+		x.bounds, _ = log.ReadBounds(x.files, x.name) // a damaged file says nothing
+	}
+	if x.swapping {
+		x.batches = nil // a segment may have other bytes under the same name
+	}
+	x.swapping, x.rebounded = false, false
 	x.listSegments()
 	for len(x.batches) > 0 && x.batches[0].segment.gone {
 		x.batches[0] = Stored{}
@@ -124,17 +143,29 @@ func (x *Index) readFrom(s *segment, pos int64) bool {
 		}
 		data, err := file.Bytes(pos, record.Batch(header).Size())
 		batch := record.Batch(data)
-		if err != nil || batch.Verify() != nil || batch.BaseOffset() < x.End() {
+		if err != nil || batch.Verify() != nil || batch.BaseOffset() < x.written() {
 			return false
 		}
 		pos += int64(len(batch))
-		x.batches = append(x.batches, Stored{Batch: batch, segment: s, end: pos})
+		tally := recordsIn(batch)
+		if n := len(x.batches); n > 0 {
+			tally += x.batches[n-1].tally
+		}
+		x.batches = append(x.batches, Stored{Batch: batch, segment: s, end: pos, tally: tally})
 	}
 	return true
 }
 
-// Start is the offset at which the oldest segment begins.
-func (x *Index) Start() record.Offset {
+// Start is the log start, which may lie inside a batch.
+func (x *Index) Start() record.Offset { return max(x.base(), x.bounds.Start) }
+
+// Bounds is what the replica has recorded of deletion and compaction.
+func (x *Index) Bounds() log.Bounds { return x.bounds }
+
+// Segments counts the files.
+func (x *Index) Segments() int { return len(x.segments) }
+
+func (x *Index) base() record.Offset {
 	if len(x.segments) == 0 {
 		return 0
 	}
@@ -142,9 +173,11 @@ func (x *Index) Start() record.Offset {
 }
 
 // End is the offset after the last batch.
-func (x *Index) End() record.Offset {
+func (x *Index) End() record.Offset { return max(x.written(), x.bounds.Start) }
+
+func (x *Index) written() record.Offset {
 	if len(x.batches) == 0 {
-		return x.Start()
+		return x.base()
 	}
 	return x.batches[len(x.batches)-1].NextOffset()
 }
@@ -152,6 +185,30 @@ func (x *Index) End() record.Offset {
 // From returns the batches that reach beyond an offset. The slice is good until Refresh.
 func (x *Index) From(offset record.Offset) []Stored {
 	return x.batches[sort.Search(len(x.batches), func(i int) bool { return x.batches[i].NextOffset() > offset }):]
+}
+
+// EpochBefore is the epoch of the last batch that ends by an offset or, failing that, of the first.
+func (x *Index) EpochBefore(offset record.Offset) record.Epoch {
+	if len(x.batches) == 0 {
+		return record.NoEpoch
+	}
+	return x.batches[max(0, len(x.batches)-len(x.From(offset))-1)].LeaderEpoch()
+}
+
+// Records counts the records in the batches that reach beyond the log start, markers aside.
+func (x *Index) Records() int64 {
+	batches := x.From(x.Start())
+	if len(batches) == 0 {
+		return 0
+	}
+	return batches[len(batches)-1].tally - batches[0].tally + recordsIn(batches[0].Batch)
+}
+
+func recordsIn(b record.Batch) int64 {
+	if b.Control() {
+		return 0
+	}
+	return int64(b.Count())
 }
 
 // bySegment splits the batches by their files.

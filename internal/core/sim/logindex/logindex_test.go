@@ -28,7 +28,7 @@ func TestIndexFollowsTheFiles(t *testing.T) {
 	files, x := memory.Mount(), New(memory, proto.TopicPartition{Topic: "t"})
 	expect := func(want string) {
 		t.Helper()
-		x.Touch()
+		x.Touch("")
 		x.Refresh()
 		if got := fmt.Sprintf("%d..%d durable %d epochs %v", x.Start(), x.End(), x.Durable(), x.Epochs()); got != want {
 			t.Fatalf("got %s, want %s", got, want)
@@ -58,6 +58,20 @@ func TestIndexFollowsTheFiles(t *testing.T) {
 
 	must(files.Remove("t-0/00000000000000000000.log"))
 	expect("2..3 durable 3 epochs [{3 2}]")
+
+	// Compaction puts a file in a segment's place, and the start moves.
+	cleaned, err := files.Create("t-0/00000000000000000002.cleaned")
+	must(err)
+	must(cleaned.Append(batch(2, 4)))
+	must(cleaned.Append(batch(5, 4)))
+	must(files.Rename("t-0/00000000000000000002.cleaned", "t-0/00000000000000000002.log"))
+	bounds, err := files.Create("t-0/bounds")
+	must(err)
+	must(bounds.Append([]byte(`{"version":1,"start":4}`)))
+	memory.WriteBack()
+	x.Touch("00000000000000000002.cleaned")
+	expect("4..6 durable 6 epochs [{4 2}]")
+
 	must(files.Remove("t-0"))
 	expect("0..0 durable 0 epochs []")
 }

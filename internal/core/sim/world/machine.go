@@ -14,7 +14,7 @@ const writeBackDelay = 30 * time.Second
 // disk; a client's has neither.
 type Machine struct {
 	// OnDiskChange, if set, hears the name of whatever a process is about to change.
-	OnDiskChange func(name string)
+	OnDiskChange func(op disk.Op, name string)
 
 	world   *World
 	name    string
@@ -140,7 +140,7 @@ func (m *Machine) replaceDisk() {
 	m.disk.SetFault(func(op disk.Op, name string) error {
 		m.measure()
 		if op != disk.OpRead && m.OnDiskChange != nil {
-			m.OnDiskChange(name)
+			m.OnDiskChange(op, name)
 		}
 		if m.drive.Failed {
 			return errBrokenDisk
