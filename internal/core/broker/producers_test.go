@@ -67,7 +67,7 @@ func TestHazardTruncatedProducerState(t *testing.T) {
 	wantWrite(t, sendAs(t, c, 1, idempotent, 1), proto.NoError, 2)
 }
 
-func TestHazardForgottenProducer(t *testing.T) {
+func TestHazardKIP360(t *testing.T) {
 	c := clustertest.New(t, 1, `lab cluster --config log.retention.check.interval.ms=1000 --config producer.id.expiration.ms=60000 --config producer.id.expiration.check.interval.ms=1000
 		kafka-topics.sh --create --topic t --replica-assignment 1 --config retention.ms=1000; lab wait 1s`)
 	wantWrite(t, sendAs(t, c, 1, idempotent, 0), proto.NoError, 0)

@@ -264,3 +264,24 @@ func TestPowerCutDuringRemoval(t *testing.T) {
 		}
 	})
 }
+
+func TestNoRollWithoutARecoveryPoint(t *testing.T) {
+	r := newRig(t, lazy, Options{SegmentBytes: 4 * unit})
+	r.add(3)
+	r.disk.SetFault(func(op disk.Op, name string) error {
+		if op == disk.OpRename && name == pointName+disk.TempSuffix {
+			return disk.ErrFull
+		}
+		return nil
+	})
+	r.must(r.truncate(2))
+	r.add(3)
+	r.wantBases(0)
+	r.disk.SetFault(nil)
+	r.env.Settle()
+	r.add(1)
+	r.wantBases(0, 5)
+	r.must(r.truncate(4))
+	r.add(1)
+	r.wantBases(0, 4)
+}

@@ -124,12 +124,14 @@ func TestTruncationDropsLaterSnapshots(t *testing.T) {
 
 func TestProducersOutliveRetentionButNotAReset(t *testing.T) {
 	for _, full := range []bool{false, true} {
-		r := newRig(t, lazy, Options{SegmentBytes: 5 * unit})
+		r := newRig(t, lazy, Options{})
 		batch := r.write(1, 7, false)
 		if r.add(10); full {
 			r.disk.SetCapacity(r.disk.Used())
 		}
-		r.expire(Retention{Age: -1, Bytes: 0, Below: r.End()})
+		// The power goes before the recovery point that the roll asked for.
+		r.DeleteExpired(Retention{Age: -1, Bytes: 0, Below: r.End()}, func(Deleted, error) { r.env.Halt(errStruck) })
+		r.env.Settle()
 		r.disk.PowerCut(nil)
 		r.must(r.open())
 		if _, ok := r.Producers().Duplicate(batch); !ok || r.Start() != 11 {

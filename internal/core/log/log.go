@@ -67,6 +67,7 @@ type Log struct {
 	sincePoint  int64 // bytes appended since a recovery point was last begun
 	pointStale  bool  // the recovery point on disk does not describe the whole log
 	pointQueued bool
+	pointAbsent bool // the disk was full. Open would take every closed segment for synced
 
 	generation int      // rises when truncation or Close voids the reads under way
 	cuts       int      // truncations and resets asked for and not finished
@@ -135,7 +136,9 @@ func (l *Log) Append(batches []byte) error {
 		return fmt.Errorf("append to %s: %w", l.store.dir, err)
 	}
 	if l.rollDue(int64(len(batches)), newest) {
-		if err := l.roll(); err != nil {
+		if l.pointAbsent {
+			l.requestPoint() // The segment runs over until then.
+		} else if err := l.roll(); err != nil {
 			return err
 		}
 	}

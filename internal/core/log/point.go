@@ -155,6 +155,7 @@ func (l *Log) recordPoint(done func(error)) {
 			switch {
 			case err == nil:
 				l.pointSaved(segments)
+				l.pointAbsent = false
 			case errors.Is(err, disk.ErrFull):
 				l.pointStale, err = true, nil
 			default:

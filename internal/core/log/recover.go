@@ -44,7 +44,7 @@ func open(l *Log, id proto.UUID, done func(*Log, error)) {
 		}
 		l.setSegments(segments)
 		l.bounds = r.bounds
-		l.derivation = restored
+		l.derivation, l.pointAbsent = restored, !r.pointFound && r.pointStale
 		l.synced, l.torn, l.pointStale = l.End(), r.torn, r.pointStale
 		done(l, nil)
 	})

@@ -63,12 +63,16 @@ func (l *Log) rewrite(work func(old []snapshot) ([]snapshot, error), done func(e
 		st, segments, now := l.store, l.snapshots(), l.env.Now()
 		bounds := l.bounds
 		var restored derivation
+		var pointFound bool
 		l.job(host.JobMaintain, func() (err error) {
 			if segments, err = work(segments); err != nil {
 				return err
 			}
 			if bounds, err = st.fitBounds(bounds, segments[len(segments)-1].end.next); err == nil {
 				restored, err = st.restore(segments, now)
+			}
+			if err == nil {
+				_, pointFound, err = st.readPoint()
 			}
 			if err != nil {
 				err = errors.Join(err, closeFiles(segments))
@@ -81,7 +85,7 @@ func (l *Log) rewrite(work func(old []snapshot) ([]snapshot, error), done func(e
 			}
 			l.bounds = bounds
 			l.adopt(segments)
-			l.derivation = restored
+			l.derivation, l.pointAbsent = restored, !pointFound
 			done(nil)
 		})
 	})
