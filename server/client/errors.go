@@ -80,6 +80,9 @@ func publicError(err error) error {
 	if errors.Is(err, ErrCommitFailed) {
 		return fmt.Errorf("%w: %s", ErrCommitFailed, err.Error())
 	}
+	if e, ok := errors.AsType[*core.AbortError](err); ok {
+		return fmt.Errorf("%w: %w", ErrMustAbort, publicError(e.Cause))
+	}
 	if e, ok := errors.AsType[*proto.Error](err); ok {
 		return &Error{Code: int16(e.Code), Name: e.Code.String(), Message: err.Error()}
 	}

@@ -153,13 +153,13 @@ func (p *Producer) Flush(ctx context.Context) error {
 	return err
 }
 
-// Close flushes, and frees the producer. If ctx ends first, the records still under way end
-// with ErrClosed. Either way every callback has run when it returns.
+// Close flushes, aborts any open transaction, and frees the producer. If ctx ends first, the
+// records still under way end with ErrClosed. Either way every callback has run when it returns.
 func (p *Producer) Close(ctx context.Context) error {
 	p.mutex.Lock()
 	p.closed = true
 	p.mutex.Unlock()
-	err := p.Flush(ctx)
+	err := p.transact(ctx, func(machine *core.Producer, done func(error)) { machine.Close(func() { done(nil) }) })
 	if errors.Is(err, ErrClosed) {
 		return nil
 	}

@@ -254,7 +254,7 @@ func (c *fakeCall) produce(request *proto.ProduceRequest) proto.Response {
 		}
 		p, status := c.lead(q.TopicPartition, nil)
 		result := proto.ProduceResult{TopicPartition: q.TopicPartition, Status: status, BaseOffset: -1}
-		if p != nil {
+		if p != nil && !p.judge(q.Batch, &result) {
 			result.BaseOffset = p.append(q.Batch)
 		}
 		response.Partitions = append(response.Partitions, result)

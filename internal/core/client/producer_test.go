@@ -15,8 +15,9 @@ import (
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
+// producerWith gives a producer that is not idempotent unless text says so.
 func (f *fake) producerWith(text string, options client.Options) *client.Producer {
-	c, err := config.NewProducer(settings(text))
+	c, err := config.NewProducer(settings("enable.idempotence=false " + text))
 	if err != nil {
 		f.t.Fatal(err)
 	}

@@ -23,15 +23,12 @@ const (
 	maxFailuresShown = 100
 )
 
-// consoleProducerDefaults is where the console producer departs from a plain one. Kafka's keeps
-// lines in order by being idempotent; without that, it takes one request at a time, and so
-// large batches to be quick.
+// consoleProducerDefaults is where Kafka's console producer departs from a plain one.
 var consoleProducerDefaults = config.Values{
-	"client.id":                             "console-producer",
-	"batch.size":                            "262144",
-	"retries":                               "3",
-	"linger.ms":                             "1000",
-	"max.in.flight.requests.per.connection": "1",
+	"client.id":          "console-producer",
+	"retries":            "3",
+	"linger.ms":          "1000",
+	"request.timeout.ms": "1500",
 }
 
 // producerFlags each stand for a setting, and win over it.

@@ -69,7 +69,7 @@ func TestLedgerAgreesWithARecount(t *testing.T) {
 		random, lab := rand.New(rand.NewPCG(seed, 0)), newLab(seed)
 		run(t, lab, `kafka-topics.sh --create --topic t --partitions 2 --config unclean.leader.election.enable=true
 lab produce p --topic t --rate 5 --keys a,b,a,d --config acks=1
-lab produce q --topic t --rate 5 --config max.in.flight.requests.per.connection=20 --config partitioner.class=round-robin
+lab produce q --topic t --rate 5 --config enable.idempotence=false --config max.in.flight.requests.per.connection=20 --config partitioner.class=round-robin
 lab consume c --topic t`)
 		for range 50 {
 			run(t, lab, randomCommand(random))
