@@ -164,7 +164,9 @@ func (x *rawTransaction) mark(coordinatorEpoch record.Epoch) *clustertest.Pendin
 	})
 }
 
-func (x *rawTransaction) hold(from proto.NodeID) { x.Run(fmt.Sprintf("lab hold %d %d", from, x.leader)) }
+func (x *rawTransaction) hold(from proto.NodeID) {
+	x.Run(fmt.Sprintf("lab hold %d %d", from, x.leader))
+}
 
 func committedRead(offset record.Offset, waitMs int32) *proto.FetchRequest {
 	request := readOf(offset, waitMs)
