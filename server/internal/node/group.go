@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -25,7 +26,10 @@ const (
 	trialControllers = 3
 )
 
-var errStopping = errors.New("the server is shutting down")
+var (
+	errStopping = errors.New("the server is shutting down")
+	errKilled   = errors.New("killed")
+)
 
 // Group is the running nodes of one process. It is safe for concurrent use.
 type Group struct {
@@ -43,6 +47,20 @@ type Group struct {
 // Start starts what options describe. pages, if not nil, gets the HTTP paths that are not the
 // node's own.
 func Start(ctx context.Context, options Options, pages http.Handler) (*Group, error) {
+	return start(ctx, options, pages, func(p *plan, index int) (net.Listener, error) {
+		return listen("--listen", p.Listen, index, p.Insecure)
+	})
+}
+
+// StartOn starts one node on a listener that it then owns.
+func StartOn(ctx context.Context, options Options, listener net.Listener) (*Group, error) {
+	return start(ctx, options, nil, func(*plan, int) (net.Listener, error) { return listener, nil })
+}
+
+// binder gives the listener of the node at an index.
+type binder func(p *plan, index int) (net.Listener, error)
+
+func start(ctx context.Context, options Options, pages http.Handler, bind binder) (*Group, error) {
 	p, err := newPlan(options)
 	if err != nil {
 		return nil, err
@@ -52,7 +70,7 @@ func Start(ctx context.Context, options Options, pages http.Handler) (*Group, er
 		return nil, fmt.Errorf("cannot tell which machine this is: %w", err)
 	}
 	g := &Group{plan: p, done: make(chan struct{})}
-	if err := g.acquire(ctx, hostname); err != nil {
+	if err := g.acquire(ctx, hostname, bind); err != nil {
 		return nil, errors.Join(err, g.release())
 	}
 	controllers := p.peers
@@ -79,7 +97,7 @@ func Start(ctx context.Context, options Options, pages http.Handler) (*Group, er
 }
 
 // acquire takes the directories and the ports.
-func (g *Group) acquire(ctx context.Context, hostname string) (err error) {
+func (g *Group) acquire(ctx context.Context, hostname string, bind binder) (err error) {
 	p := g.plan
 	if err := claimLayout(p.DataDir, p.Brokers); err != nil {
 		return fmt.Errorf("--data %s: %w", p.DataDir, err)
@@ -93,7 +111,7 @@ func (g *Group) acquire(ctx context.Context, hostname string) (err error) {
 		g.nodes = append(g.nodes, n)
 	}
 	for i, n := range g.nodes {
-		if n.listener, err = listen("--listen", p.Listen, i, p.Insecure); err != nil {
+		if n.listener, err = bind(p, i); err != nil {
 			return err
 		}
 		n.Address = p.advertised(i, n.listener, hostname)
@@ -127,6 +145,7 @@ func (g *Group) supervise() {
 			g.stop()
 		})
 	}
+	watchers.Go(g.warnOfAdvertised)
 	<-g.stopping.Done()
 	g.err = errors.Join(stopAll(g.brokers), stopAll(g.controllers), g.release())
 	watchers.Wait()
@@ -196,6 +215,16 @@ func (g *Group) WaitReady(ctx context.Context) error {
 
 // Done is closed once the group has stopped.
 func (g *Group) Done() <-chan struct{} { return g.done }
+
+// Kill ends the group as a crash would: nothing is handed over or synced. It returns the cause
+// if a machine had halted before.
+func (g *Group) Kill() error {
+	for _, m := range slices.Concat(g.brokers, g.controllers) {
+		m.loop.Post(func() { m.loop.Halt(errKilled) })
+	}
+	<-g.done
+	return g.err
+}
 
 // Close stops the group and waits. It returns the cause if a machine halted.
 func (g *Group) Close() error {

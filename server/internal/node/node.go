@@ -106,10 +106,11 @@ func (m *machine) stop() error {
 	defer cancel()
 	err := m.loop.AwaitUnless(ctx.Done(), func(_ host.Env, finish func()) { m.engine.Stop(finish) })
 	m.loop.Close()
-	if cause := m.loop.Err(); !errors.Is(cause, loop.ErrClosed) {
+	switch cause := m.loop.Err(); {
+	case errors.Is(cause, errKilled):
+	case !errors.Is(cause, loop.ErrClosed):
 		return fmt.Errorf("%s halted: %w", m.name, cause)
-	}
-	if err != nil {
+	case err != nil:
 		return fmt.Errorf("%s did not stop cleanly within %s", m.name, stopLimit)
 	}
 	return nil
