@@ -35,6 +35,10 @@ func edit(scope config.Scope, old config.Values, set []proto.ConfigValue, remove
 	if repeated {
 		return nil, proto.InvalidRequest.Status("Error due to duplicate config keys")
 	}
+	if t := (config.Layers{Topic: values}).ForTopic(); scope == config.TopicScope && t.MinCompactionLag > t.MaxCompactionLag {
+		return nil, proto.InvalidConfig.Status("conflict topic config setting min.compaction.lag.ms (%d) > max.compaction.lag.ms (%d)",
+			t.MinCompactionLag.Milliseconds(), t.MaxCompactionLag.Milliseconds())
+	}
 	return values, proto.Status{}
 }
 

@@ -271,8 +271,8 @@ func (m *keyedModel) verify() {
 	m.env.Settle()
 	var data []byte
 	var aborted []producers.Aborted
-	for next, ok := m.log.Start(), true; next < m.log.End(); {
-		ok = m.await("read", func(done func(error)) {
+	for next := m.log.Start(); next < m.log.End(); {
+		ok := m.await("read", func(done func(error)) {
 			m.log.Read(from(next), func(s Slice, err error) {
 				var part []byte
 				if err == nil {

@@ -141,6 +141,10 @@ func TestDirtyRatioAndMaxLag(t *testing.T) {
 	k.put("a=2")
 	k.put("x=1")
 	k.Run("lab wait 45s; lab expect events.log_compacted == 3; lab wait 15s; lab expect events.log_compacted == 6")
+	output := k.Run("kafka-configs.sh --bootstrap-server any --alter --topic kept --add-config min.compaction.lag.ms=60001")
+	if !strings.Contains(output, "min.compaction.lag.ms (60001) > max.compaction.lag.ms (60000)") {
+		t.Errorf("a minimum above the maximum got %q", output)
+	}
 }
 
 func TestHazardCompactionVersusAbsentReplica(t *testing.T) {
