@@ -185,36 +185,6 @@ func (c *Consumer) followTopics() {
 	}
 }
 
-// Seek sets the offset of the next record to read. Like the other seeks it does nothing,
-// and returns false, if the partition is not assigned. So it does for a negative offset.
-func (c *Consumer) Seek(tp proto.TopicPartition, offset record.Offset) bool {
-	cur := c.cursor(tp)
-	if cur == nil || offset < 0 {
-		return false
-	}
-	c.move(cur, offset)
-	return true
-}
-
-// SeekToBeginning moves to the log start, which is looked up when next needed.
-func (c *Consumer) SeekToBeginning(tp proto.TopicPartition) bool {
-	return c.seekToEdge(tp, proto.EarliestTimestamp)
-}
-
-// SeekToEnd moves to the end of what can be read, which is looked up when next needed.
-func (c *Consumer) SeekToEnd(tp proto.TopicPartition) bool {
-	return c.seekToEdge(tp, proto.LatestTimestamp)
-}
-
-func (c *Consumer) seekToEdge(tp proto.TopicPartition, edge int64) bool {
-	cur := c.cursor(tp)
-	if cur != nil {
-		c.move(cur, record.NoOffset)
-		cur.lookup = lookup{edge: edge}
-	}
-	return cur != nil
-}
-
 // Position is the offset of the next record that Poll would return, if that is known.
 func (c *Consumer) Position(tp proto.TopicPartition) (record.Offset, bool) {
 	if cur := c.cursor(tp); cur != nil {

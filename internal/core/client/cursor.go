@@ -99,28 +99,6 @@ func (c *Consumer) resetByPolicy(cur *cursor, from record.Offset, cause error) {
 	}
 }
 
-// Pause keeps polls from returning the partitions' records. It lasts while they stay assigned.
-func (c *Consumer) Pause(partitions ...proto.TopicPartition) {
-	for _, tp := range partitions {
-		if cur := c.cursor(tp); cur != nil {
-			cur.paused = true
-		}
-	}
-	c.buffered = slices.DeleteFunc(c.buffered, func(cur *cursor) bool { return cur.paused })
-}
-
-// Resume undoes Pause. What had been fetched is still there.
-func (c *Consumer) Resume(partitions ...proto.TopicPartition) {
-	for _, tp := range partitions {
-		if cur := c.cursor(tp); cur != nil && cur.paused {
-			if cur.paused = false; !cur.empty() {
-				c.buffered = append(c.buffered, cur)
-			}
-		}
-	}
-	c.alarm.soon()
-}
-
 func (cur *cursor) stop(at record.Offset, err error) {
 	cur.buffer = buffer{}
 	cur.fault, cur.reported = &PartitionError{cur.TopicPartition, at, err}, false

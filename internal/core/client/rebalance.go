@@ -64,11 +64,10 @@ func (m *member) advanceRebalance() (listen func()) {
 	if m.share != nil {
 		return m.takeShare()
 	}
-	for topic, count := range m.counts {
-		if len(m.cluster.partitions(topic)) != count {
-			m.mustRejoin("cached metadata has changed")
-			m.counts = nil
-		}
+	changed := func(topic string) bool { return len(m.cluster.partitions(topic)) != m.counts[topic] }
+	if m.counts != nil && slices.ContainsFunc(m.groupTopics, changed) {
+		m.mustRejoin("cached metadata has changed")
+		m.counts = nil
 	}
 	switch {
 	case m.reason == "":
