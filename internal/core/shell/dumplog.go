@@ -39,8 +39,9 @@ func runDumpLog(s *Session, o *options) (outcome error) {
 	payloads := o.flag("print-data-log", "print each record, with its key and value")
 	records := o.flag("deep-iteration", "print each record, without its key and value")
 	offsets := o.flag("offsets-decoder", "print each record as one of __consumer_offsets")
+	transactions := o.flag("transaction-log-decoder", "print each record as one of __transaction_state")
 	maxBytes := o.number("max-bytes", 0, math.MaxInt64, "stop at the batch that ends beyond this many `BYTES`")
-	o.refuse("only segments of plain records and of offsets can be dumped", "transaction-log-decoder", "cluster-metadata-decoder",
+	o.refuse("only segments of plain records, offsets and transactions can be dumped", "cluster-metadata-decoder",
 		"key-decoder-class", "value-decoder-class", "index-sanity-check", "verify-index-only")
 	if err := o.parse(); err != nil {
 		return err
@@ -56,6 +57,8 @@ func runDumpLog(s *Session, o *options) (outcome error) {
 		d := &dump{Session: s, out: out, name: name, records: *records || *payloads, payloads: *payloads, maxBytes: *maxBytes, last: record.NoOffset}
 		if *offsets {
 			d.records, d.decode = true, dumpGroupRecord
+		} else if *transactions {
+			d.records, d.decode = true, dumpTransactionRecord
 		}
 		if err := d.file(); err != nil {
 			d.complain("Cannot dump %s: %v\n", name, err)

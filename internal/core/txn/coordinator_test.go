@@ -179,6 +179,12 @@ func TestIdleIDsExpire(t *testing.T) {
 	r.expect(endOf(p, true), proto.NoError)
 	r.Run("lab wait 4s\nlab expect events.transactional_ids_expired == 0\nlab until events.transactional_ids_expired == 1 --timeout 3s")
 	equal(t, "the coordinator's log", r.history(), "Empty Ongoing[a-0] PrepareCommit[a-0] CompleteCommit expired")
+	dump := r.Run("kafka-dump-log.sh --transaction-log-decoder --files /var/lib/kafka/2/__transaction_state-0/00000000000000000000.log")
+	for _, want := range []string{
+		`"transactionStatus":2,"transactionPartitions":[{"topic":"a","partitionIds":[0]}]`, `{"transactionalId":"w"}} payload: <DELETE>`,
+	} {
+		equal(t, "dump-log shows "+want, strings.Contains(dump, want), true)
+	}
 	r.failOver()
 	r.expect(addOf(p, a), proto.InvalidProducerIDMapping)
 	equal(t, "has a new producer id", r.claim(&p).ID != p.ID, true)
