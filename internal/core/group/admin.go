@@ -2,7 +2,6 @@ package group
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 func (c *Coordinator) groups() (groups []*group, all bool) {
 	shards, all := c.shards.Loaded()
 	for _, s := range shards {
-		groups = slices.AppendSeq(groups, maps.Values(s.groups))
+		groups = append(groups, s.sorted()...)
 	}
 	slices.SortFunc(groups, func(a, b *group) int { return cmp.Compare(a.id, b.id) })
 	return groups, all

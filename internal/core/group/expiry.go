@@ -69,6 +69,7 @@ func (g *group) subscriptions() func(topic string) bool {
 }
 
 func (s *shard) removeOrphans() {
+	// order-free: it only asks whether there is one.
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(s.topics)), s.orphaned) {
 		return
 	}
@@ -87,7 +88,7 @@ func (s *shard) removeOrphans() {
 // removeOffsets reports false if the log takes no writes.
 func (g *group) removeOffsets(doomed func(proto.TopicPartition, *slot) bool, expired bool) bool {
 	var partitions []proto.TopicPartition
-	for partition, slot := range g.offsets {
+	for partition, slot := range g.offsets { // order-free: sorted below
 		if doomed(partition, slot) {
 			partitions = append(partitions, partition)
 		}

@@ -120,7 +120,7 @@ func (s *shard) addGroup(id string) *group {
 }
 
 func (s *shard) removeGroup(g *group) {
-	for partition := range g.offsets {
+	for _, partition := range g.partitions() {
 		g.dropOffsets(partition)
 	}
 	g.end(proto.UnknownMemberID)

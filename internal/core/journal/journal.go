@@ -7,7 +7,6 @@
 package journal
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -47,6 +46,7 @@ type Journal struct {
 
 	began   host.Time
 	applied record.Offset
+	failing bool // the last read failed
 	loaded  bool
 	ended   bool
 }
@@ -91,13 +91,17 @@ func (j *Journal) loadedChunk(data []byte, next record.Offset, err error) {
 		return
 	}
 	if err != nil {
-		// Compaction can replace a file under a read.
-		if !errors.Is(err, log.ErrChanged) {
+		// Compaction can replace a file under a read, so one failure says nothing of the disk.
+		delay := time.Duration(0)
+		if j.failing {
+			delay = loadRetryDelay
 			j.env.Emit(event.DiskFailed{Broker: j.self, Error: err.Error()})
 		}
-		j.env.After(loadRetryDelay, j.load)
+		j.failing = true
+		j.env.After(delay, j.load)
 		return
 	}
+	j.failing = false
 	for len(data) > 0 {
 		var batch record.Batch
 		if batch, data, err = record.Next(data); err == nil {

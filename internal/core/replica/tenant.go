@@ -1,6 +1,8 @@
 package replica
 
 import (
+	"slices"
+
 	"github.com/glasslog/glasslog/internal/core/log"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
@@ -42,6 +44,11 @@ func (r *Replica) AwaitCommit(done func(proto.ProduceResult)) *Write {
 	if write.end <= r.highWatermark {
 		write.finish(proto.Status{})
 		return nil
+	}
+	if l := r.leading; len(l.waiting) == cap(l.waiting) {
+		// While the watermark stands still, nothing else clears away the waits that timed out.
+		l.waiting = slices.DeleteFunc(l.waiting, func(w *Write) bool { return w.done == nil })
+		l.waiting = slices.Grow(l.waiting, len(l.waiting))
 	}
 	r.leading.waiting = append(r.leading.waiting, write)
 	return write

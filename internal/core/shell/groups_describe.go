@@ -77,10 +77,12 @@ func (c *groupsCommand) stateGrid(g proto.DescribedGroup) (*grid, error) {
 	if err != nil {
 		return nil, err
 	}
+	const stateWidth = 15
 	coordinator := found.Coordinators[0]
 	t := newGrid(heading{"GROUP", 25}, heading{"COORDINATOR (ID)", 25}, heading{"ASSIGNMENT-STRATEGY", 20},
-		heading{"STATE", 15}, heading{"GROUP-EPOCH", 15}, heading{"#MEMBERS", 0})
-	t.add(g.Group, fmt.Sprintf("%s  (%d)", coordinator.Address, coordinator.ID), g.Protocol, g.State, g.Generation, len(g.Members))
+		heading{"STATE", stateWidth}, heading{"GROUP-EPOCH", 15}, heading{"#MEMBERS", 0})
+	t.add(g.Group, fmt.Sprintf("%s  (%d)", coordinator.Address, coordinator.ID), cmp.Or(g.Protocol, " "), g.State, g.Generation, len(g.Members))
+	t.widths[3] = stateWidth // as in Kafka, a longer state runs over
 	return t, coordinator.Err()
 }
 
@@ -109,11 +111,13 @@ func membersGrid(g proto.DescribedGroup) (*grid, error) {
 	return t, nil
 }
 
-// assignmentText gives sorted partitions as in a(0,1), b(2).
+// assignmentText gives sorted partitions as in a(0,1), b(2), or as (0,1) if all are of one topic.
 func assignmentText(partitions []proto.TopicPartition) string {
 	var text strings.Builder
 	for i, p := range partitions {
 		switch {
+		case i == 0 && p.Topic == partitions[len(partitions)-1].Topic:
+			fmt.Fprintf(&text, "(%d", p.Partition)
 		case i == 0:
 			fmt.Fprintf(&text, "%s(%d", p.Topic, p.Partition)
 		case p.Topic != partitions[i-1].Topic:
@@ -135,7 +139,7 @@ func (c *groupsCommand) offsetsGrid(g proto.DescribedGroup) (*grid, error) {
 		return nil, err
 	}
 	owners := map[proto.TopicPartition]proto.DescribedMember{}
-	for partition := range commits {
+	for partition := range commits { // order-free: it fills another map
 		owners[partition] = proto.DescribedMember{}
 	}
 	for _, m := range g.Members {

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -26,10 +25,13 @@ type resetPlan map[string]map[proto.TopicPartition]record.Offset
 // readPlan reads lines of group,topic,partition,offset. For a single group its name may be left out.
 func (s *Session) readPlan(name string, groups []string) (resetPlan, error) {
 	data, err := s.readFile(name)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("Cannot read --from-file: %w", err)
 	}
-	reader := csv.NewReader(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	reader := csv.NewReader(strings.NewReader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))))
 	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, true
 	for plan := (resetPlan{}); ; {
 		fields, err := reader.Read()

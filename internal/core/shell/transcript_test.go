@@ -17,7 +17,7 @@ import (
 )
 
 // What differs from run to run in Kafka's own output too.
-var varying = regexp.MustCompile(`(TopicId: )[\w-]{22}|(CreateTime:)\d{13}`)
+var varying = regexp.MustCompile(`(TopicId: |"topicId":")[\w-]{22}|(CreateTime:|"commitTimestamp":)\d{13}`)
 
 // TestTranscripts plays the files in testdata, each on a new cluster. Their directives are:
 //
