@@ -109,8 +109,9 @@ func TestHazardCoordinatorLoad(t *testing.T) {
 	waiting := send[*proto.OffsetFetchResponse](c, fetchOf(orders0, false))
 	c.Run("lab wait 1s")
 	watermark, _ := c.Lab.Figure("replica.__consumer_offsets-0.2.hw")
-	c.equal(watermark < int64(last[event.CoordinatorLoaded](c).End), true)
-	c.equal(waiting.Done(), false)
+	end, _ := c.Lab.Figure("replica.__consumer_offsets-0.2.end")
+	c.equal(watermark < end, true)
+	early := waiting.Done()
 	c.Run("lab heal")
 
 	seen := map[proto.ErrorCode]int{}
@@ -119,6 +120,9 @@ func TestHazardCoordinatorLoad(t *testing.T) {
 		if seen[response.Code]++; !response.Failed() && response.Partitions[0].Offset != 42 {
 			t.Fatalf("the new coordinator gave offset %d", response.Partitions[0].Offset)
 		}
+	}
+	if early {
+		t.Error("it gave an offset before it knew that the offset was committed")
 	}
 	if seen[ok] == 0 || seen[proto.CoordinatorLoadInProgress] == 0 {
 		t.Errorf("the answers were %v", seen)

@@ -181,7 +181,7 @@ func TestIdleGroupsCostNothing(t *testing.T) {
 		c.Run("lab wait 1m")
 		before := c.Lab.Result().Events
 		c.Run("lab wait 2m")
-		return int64(c.Lab.Result().Events - before)
+		return c.Lab.Result().Events - before
 	}
 	if none, many := steps(0), steps(100); many > none+50 {
 		t.Errorf("two idle minutes take %d steps with 100 groups, and %d with none", many, none)

@@ -170,7 +170,7 @@ func (r *offsetReset) targets(group string, partitions []proto.TopicPartition, c
 	if err != nil {
 		return nil, err
 	}
-	from := int64(proto.EarliestTimestamp)
+	from := proto.EarliestTimestamp
 	if r.o.has("to-datetime", "by-duration") {
 		from = r.timestamp
 	}
