@@ -56,14 +56,22 @@ func (c *cluster) offsetsPartition(group string) (partitionIn, bool) {
 	return c.partition(proto.TopicPartition{Topic: topic.Name, Partition: coordinators.PartitionFor(group, len(topic.Partitions))})
 }
 
+// groups is asked after every event of a lab until, and changes only when the broker takes an input.
+func (n *brokerNode) groups() []view.Group {
+	if n.broker == nil {
+		return nil
+	}
+	if !n.groupsFresh {
+		n.lastGroups, n.groupsFresh = n.broker.Groups(), true
+	}
+	return n.lastGroups
+}
+
 // groups lists the groups by name, each as its rightful coordinator has it.
 func (c *cluster) groups() []view.Group {
 	var groups []view.Group
 	for _, b := range c.brokers {
-		if b.broker == nil {
-			continue
-		}
-		for _, g := range b.broker.Groups() {
+		for _, g := range b.groups() {
 			if p, ok := c.offsetsPartition(g.Name); ok && p.Leader == b.node.ID {
 				groups = append(groups, g)
 			}
@@ -82,9 +90,11 @@ type groupIn struct {
 // coordinated makes a figure of what a group's coordinator knows.
 func coordinated(read func(*cluster, view.Group) int64) func(groupIn) int64 {
 	return func(g groupIn) int64 {
-		for _, known := range g.cluster.groups() {
-			if known.Name == g.name {
-				return read(g.cluster, known)
+		if p, ok := g.cluster.offsetsPartition(g.name); ok && p.Leader != proto.NoNode {
+			for _, known := range g.cluster.broker(p.Leader).groups() {
+				if known.Name == g.name {
+					return read(g.cluster, known)
+				}
 			}
 		}
 		return absent

@@ -73,6 +73,9 @@ type brokerNode struct {
 	node   proto.Node
 	broker *broker.Broker // nil while down
 
+	lastGroups  []view.Group
+	groupsFresh bool
+
 	logs       map[string]*logindex.Index             // by directory
 	logsCuts   int                                    // power cuts before logs was begun
 	reviews    []proto.TopicPartition                 // those that the ledger must look at after this input
@@ -103,6 +106,7 @@ func (n *brokerNode) begin(p *world.Process) {
 
 func (n *brokerNode) poll() bool {
 	n.review()
+	n.groupsFresh = false
 	return n.broker.Ready()
 }
 

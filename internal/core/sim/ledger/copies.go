@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/glasslog/glasslog/internal/core/record"
@@ -32,7 +33,13 @@ type transaction struct {
 	state    transactionState
 	marker   record.Offset // unless it is open
 	runs     []int         // while it is open
-	readers  map[*Group]int64
+	readers  []reader
+}
+
+// reader is a group, and how often it has handled a transaction's records.
+type reader struct {
+	group *Group
+	count int64
 }
 
 type transactionState uint8
@@ -50,8 +57,18 @@ func (t *transaction) is(state transactionState) bool {
 
 // blame counts what has been handled of the transaction as aborted or, with -1, no longer so.
 func (t *transaction) blame(sign int64) {
-	for g, n := range t.readers {
-		g.countAborted(sign * n)
+	for _, r := range t.readers {
+		r.group.countAborted(sign * r.count)
+	}
+}
+
+func (t *transaction) handledBy(g *Group) {
+	at := slices.IndexFunc(t.readers, func(r reader) bool { return r.group == g })
+	if at < 0 {
+		at, t.readers = len(t.readers), append(t.readers, reader{group: g})
+	}
+	if t.readers[at].count++; t.state == aborted {
+		g.countAborted(1)
 	}
 }
 
@@ -95,7 +112,7 @@ func (p *partition) conclude(producer record.ProducerID, offset record.Offset, c
 	for _, at := range t.runs {
 		for i := range p.runs[at].ids {
 			p.count(i, t)
-			i.release()
+			i.release() // it was held while open
 		}
 	}
 	t.runs = nil

@@ -97,13 +97,8 @@ func (g *Group) Pass(tp proto.TopicPartition, from, to record.Offset) {
 
 // Handle notes that a member has done a record's work, and reports whether the group had not.
 func (g *Group) Handle(w Work, member *Handled) (first bool) {
-	if t := w.transaction; t != nil {
-		if t.readers == nil {
-			t.readers = map[*Group]int64{}
-		}
-		if t.readers[g]++; t.state == aborted {
-			g.countAborted(1)
-		}
+	if w.transaction != nil {
+		w.transaction.handledBy(g)
 	}
 	all, more := &g.ledger.histories, Handled{Processed: 1}
 	if w.ID.source != nil {
