@@ -16,7 +16,7 @@ WORKER := wasm/worker
 WORKER_PORT ?= 8787
 NPM_PACKAGES := $(WORKER)/node_modules/.package-lock.json
 
-.PHONY: build run test test-long lint bench worker worker-dev clean need-chromium need-node FORCE
+.PHONY: build run test test-long compat lint bench worker worker-dev clean need-chromium need-node FORCE
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -39,6 +39,10 @@ test: need-chromium need-node lint worker
 
 test-long: need-chromium need-node worker
 	go test -count=1 -tags long -timeout 2h ./...
+
+# Other people's clients and test suites, one package at a time. -v shows their counts.
+compat:
+	go -C compat test -count=1 -tags compat -p 1 -timeout 1h -v ./...
 
 lint: $(LINT)
 	$(LINT) run --allow-parallel-runners ./...
