@@ -15,6 +15,9 @@ const (
 	shortLog     = 5   // offsets
 )
 
+// window is the records that the stage needs in a picture.
+func (w *workbench) window() view.Window { return view.Window{Records: mostSlots(w.width)} }
+
 // stage draws the cluster, a tile for each partition, and a few partitions in full.
 func (w *workbench) stage() app.UI {
 	cluster := w.picture.Cluster

@@ -32,7 +32,8 @@ type workbench struct {
 	tab       tab  // the learner's choice, if any
 	tall      bool // the inspectors take room from the stage
 	selected  proto.TopicPartition
-	width     int // inside a card of the stage, in pixels
+	record    *view.RecordRef // the selected one, if any
+	width     int             // inside a card of the stage, in pixels
 	picture   session.Picture
 	drawnAt   time.Time
 	scheduled bool
@@ -65,7 +66,7 @@ func (w *workbench) startOver() {
 	if w.session != nil {
 		w.session.Stop()
 	}
-	w.selected = proto.TopicPartition{}
+	w.selected, w.record = proto.TopicPartition{}, nil
 	if w.Lesson != nil {
 		w.session = session.New(w.Lesson.Seed)
 		w.guide = newLessonGuide(w)
@@ -82,7 +83,7 @@ func (w *workbench) changed() {
 }
 
 func (w *workbench) look() {
-	w.picture = w.session.Shown().Look(view.Window{Records: mostSlots(w.width)})
+	w.picture = w.session.Shown().Look(w.window())
 	w.drawnAt = time.Now()
 }
 

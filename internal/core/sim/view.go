@@ -25,12 +25,21 @@ func (l *Lab) View(window view.Window) view.Cluster {
 	for _, a := range c.actors {
 		picture.Processes = append(picture.Processes, a.view())
 	}
+	others := window.Others
 	for _, topic := range c.image.Topics() {
 		settings := c.image.Layers(c.static, proto.NoNode, topic.Name).ForTopic()
-		t := view.Topic{Name: topic.Name}
+		t := view.Topic{Name: topic.Name, Partitions: make([]view.Partition, 0, len(topic.Partitions))}
 		for number := range topic.Partitions {
 			p, _ := c.partition(proto.TopicPartition{Topic: topic.Name, Partition: int32(number)})
-			t.Partitions = append(t.Partitions, p.view(settings, window))
+			v, end := p.view(settings)
+			switch at := slices.IndexFunc(window.Chosen, func(chosen view.Position) bool { return chosen.TopicPartition == p.name }); {
+			case at >= 0:
+				p.include(&v, window.Chosen[at].Offset, end, window.Records)
+			case window.Others <= 0 || others > 0 && end > 0 && !proto.IsInternalTopic(topic.Name):
+				p.include(&v, view.Tail, end, window.Records)
+				others--
+			}
+			t.Partitions = append(t.Partitions, v)
 		}
 		picture.Topics = append(picture.Topics, t)
 	}
@@ -81,8 +90,9 @@ func (p partitionIn) log() view.Replica {
 	return highest
 }
 
-func (p partitionIn) view(settings *config.Topic, window view.Window) view.Partition {
-	v := view.Partition{
+// view gives the partition without its records, and the highest log end of its replicas.
+func (p partitionIn) view(settings *config.Topic) (v view.Partition, end record.Offset) {
+	v = view.Partition{
 		TopicPartition: p.name,
 		Leader:         p.Leader,
 		LeaderEpoch:    p.LeaderEpoch,
@@ -91,18 +101,28 @@ func (p partitionIn) view(settings *config.Topic, window view.Window) view.Parti
 		MinISR:         p.MinISR(settings),
 		HighWatermark:  p.log().HighWatermark,
 	}
-	var end record.Offset
-	for _, id := range slices.Sorted(slices.Values(p.Replicas)) {
+	v.Replicas = make([]view.Replica, 0, len(p.Replicas))
+	for _, id := range p.Replicas {
 		r := p.cluster.broker(id).replica(p.name)
 		v.Replicas, end = append(v.Replicas, r), max(end, r.End)
 	}
-	if window.Records > 0 {
-		for i := range v.Replicas {
-			r := &v.Replicas[i]
-			r.Records = p.records(r.Broker, max(r.Start, end-record.Offset(window.Records)), r.End)
-		}
+	slices.SortFunc(v.Replicas, func(a, b view.Replica) int { return int(a.Broker - b.Broker) })
+	return v, end
+}
+
+// include adds the records at count offsets, which begin at from unless they would pass the end.
+func (p partitionIn) include(v *view.Partition, from, end record.Offset, count int) {
+	if count <= 0 {
+		return
 	}
-	return v
+	if last := end - record.Offset(count); from == view.Tail || from > last {
+		from = last
+	}
+	v.From, v.Until = max(0, from), from+record.Offset(count)
+	for i := range v.Replicas {
+		r := &v.Replicas[i]
+		r.Records = p.records(r.Broker, max(r.Start, v.From), min(r.End, v.Until))
+	}
 }
 
 // records returns what a replica holds at offsets in [from, to).
@@ -126,6 +146,7 @@ func (p partitionIn) records(broker proto.NodeID, from, to record.Offset) []view
 				Offset: r.Offset, Epoch: stored.LeaderEpoch(),
 				Key: forScreen(r.Key), HasKey: r.Key != nil, Value: forScreen(r.Value),
 				Confirmed: verdict.Confirmed, Lost: verdict.Lost, Aborted: verdict.Aborted, Tombstone: r.Value == nil,
+				ID: verdict.Label, Open: verdict.Open,
 			})
 		}
 	}

@@ -84,6 +84,8 @@ type Partition struct {
 	// HighWatermark is the leader's or, without a live leader, the highest of any replica.
 	HighWatermark record.Offset
 	Replicas      []Replica // by broker id, so that rows stay put during elections
+	// From and Until bound the offsets whose records the picture includes.
+	From, Until record.Offset
 }
 
 // Replica is one broker's copy of a partition. For a broker that is down it is what its
@@ -112,12 +114,9 @@ type Record struct {
 	Marker    bool // it ends a transaction, and has no key or value
 	Aborted   bool // it belongs to an aborted transaction, or is the marker of one
 	Tombstone bool
-}
-
-// Window says which records a picture includes: for each partition, the last Records
-// offsets below the highest log end of its replicas.
-type Window struct {
-	Records int
+	// ID is the ledger's name for it, such as shop-12. Only the lab's clients give one.
+	ID   string
+	Open bool // its transaction has not ended
 }
 
 // Message is a request or reply on its way.

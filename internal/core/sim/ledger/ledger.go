@@ -170,6 +170,8 @@ func (l *Ledger) partition(tp proto.TopicPartition) *partition {
 // Verdict is what the ledger knows of one stored record.
 type Verdict struct {
 	Confirmed, Lost, Aborted bool
+	Open                     bool   // its transaction has not ended
+	Label                    string // NAME-N, if it has one
 }
 
 // Judge returns a function that gives the verdict on a record in any replica of a partition.
@@ -183,6 +185,10 @@ func (l *Ledger) Judge(tp proto.TopicPartition) func(record.Batch, record.Record
 			return Verdict{}
 		}
 		v := Verdict{Aborted: p != nil && p.at(r.Offset, batch.LeaderEpoch()).transaction.is(aborted)}
+		v.Open = p != nil && p.at(r.Offset, batch.LeaderEpoch()).transaction.is(open)
+		if id.Number() > 0 {
+			v.Label = string(id.AppendLabel(nil))
+		}
 		if !v.Aborted {
 			v.Confirmed, v.Lost = id.entry().confirmed, led && id.entry().missing()
 		}
