@@ -23,12 +23,14 @@ const (
 	maxFailuresShown = 100
 )
 
-// consoleProducerDefaults is where Kafka's console producer departs from a plain one.
+// consoleProducerDefaults is where the console producer departs from a plain one. Its batches are
+// larger than Kafka's, since a broker may sync after every five. On a slow link those would not
+// fit in Kafka's request timeout of 1.5 s, so that stays the plain producer's.
 var consoleProducerDefaults = config.Values{
-	"client.id":          "console-producer",
-	"retries":            "3",
-	"linger.ms":          "1000",
-	"request.timeout.ms": "1500",
+	"client.id":  "console-producer",
+	"retries":    "3",
+	"linger.ms":  "1000",
+	"batch.size": "262144",
 }
 
 // producerFlags each stand for a setting, and win over it.
