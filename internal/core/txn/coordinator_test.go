@@ -193,7 +193,8 @@ func TestIdleIDsExpire(t *testing.T) {
 func (r *rig) history() string {
 	var phases []string
 	r.scan(proto.TopicPartition{Topic: proto.TransactionsTopic}, false, func(batch record.Batch, _ bool) {
-		for rec := range batch.Records(nil) {
+		for rec, err := range batch.Records(nil) {
+			r.must(err)
 			entry, err := txn.Decode(rec.Key, rec.Value)
 			if r.must(err); entry.State == nil {
 				phases = append(phases, "expired")

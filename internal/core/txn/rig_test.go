@@ -146,7 +146,8 @@ func (r *rig) read(tp proto.TopicPartition, committed bool) string {
 		if marker, ok := batch.Marker(); ok && !committed {
 			words = append(words, map[bool]string{true: "COMMIT", false: "ABORT"}[marker.Commit])
 		} else if !hidden {
-			for rec := range batch.Records(codec.All) {
+			for rec, err := range batch.Records(codec.All) {
+				r.must(err)
 				words = append(words, string(rec.Value))
 			}
 		}
