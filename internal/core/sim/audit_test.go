@@ -84,7 +84,10 @@ func readLeader(t *testing.T, lab *sim.Lab, p view.Partition) (copies []copyOf) 
 				delete(open, producer)
 				continue
 			}
-			for r := range batch.Records(codec.All) {
+			for r, err := range batch.Records(codec.All) {
+				if err != nil {
+					t.Fatal(err)
+				}
 				if batch.Transactional() {
 					open[producer] = append(open[producer], len(copies))
 				}
