@@ -108,7 +108,7 @@ func typedWith(scope Scope, values Values) []any {
 
 // otherValues lists accepted values that are not the default.
 func otherValues(s *Setting) (others []string) {
-	for _, text := range append([]string{"true", "false", strconv.FormatInt(s.Min, 10), "12345", "12345678", "by_duration:PT1H"}, s.Choices...) {
+	for _, text := range append([]string{"true", "false", strconv.FormatInt(s.Min, 10), "12345", "12345678", "*", "by_duration:PT1H"}, s.Choices...) {
 		if canonical, problem := s.parse(text); problem == "" && canonical != s.Default {
 			others = append(others, canonical)
 		}
@@ -119,6 +119,7 @@ func otherValues(s *Setting) (others []string) {
 // A setting that is accepted but changes no field would be silently ignored, and a field that
 // no setting changes would always be zero.
 func TestSettingsAndFieldsPairUp(t *testing.T) {
+	topicOnly := map[string]bool{} // the fields of settings that have no broker's default
 	for _, scope := range []Scope{TopicScope, StaticScope, ProducerScope, ConsumerScope, AdminScope} {
 		defaults, reached := typedWith(scope, nil), map[string]bool{}
 		for _, s := range Settings(scope) {
@@ -131,6 +132,9 @@ func TestSettingsAndFieldsPairUp(t *testing.T) {
 					for field, v := range reflect.ValueOf(typed).Fields() {
 						if !reflect.DeepEqual(v.Interface(), reflect.ValueOf(defaults[i]).FieldByIndex(field.Index).Interface()) {
 							reached[field.Name] = true
+							if scope == TopicScope && s.Counterpart == "" {
+								topicOnly[field.Name] = true
+							}
 							changes++
 						}
 					}
@@ -142,7 +146,7 @@ func TestSettingsAndFieldsPairUp(t *testing.T) {
 		}
 		for _, typed := range defaults {
 			for field := range reflect.TypeOf(typed).Fields() {
-				if !reached[field.Name] {
+				if !reached[field.Name] && !topicOnly[field.Name] {
 					t.Errorf("no %s setting fills %T.%s", scope.owner(), typed, field.Name)
 				}
 			}

@@ -35,7 +35,7 @@ type roster struct {
 	ClusterID proto.UUID `msgpack:"cluster_id"`
 	Founders  []member   `msgpack:"founders"`
 	Members   []member   `msgpack:"members"`
-	// Seats are the node ids that may hold a vote, in order, each with the address it came with.
+	// Seats are the node ids that may hold a vote, in order, each with its address when its voter came.
 	Seats []proto.Node `msgpack:"seats"`
 	// Newcomers are the seats that have never had a voter.
 	Newcomers []proto.NodeID `msgpack:"newcomers,omitempty"`
@@ -44,7 +44,7 @@ type roster struct {
 // memberChange is the context of a raft conf change. It is stored.
 type memberChange struct {
 	member `msgpack:",inline"`
-	// Seat is the address of a node id that gains a seat by this change.
+	// Seat is the node's address. It gives the node id a seat if it has none.
 	Seat   string `msgpack:"seat,omitempty"`
 	Unseat bool   `msgpack:"unseat,omitempty"`
 }
@@ -53,6 +53,21 @@ func byID(a, b proto.Node) int { return cmp.Compare(a.ID, b.ID) }
 
 func (r *roster) seated(node proto.NodeID) bool {
 	return slices.ContainsFunc(r.Seats, func(seat proto.Node) bool { return seat.ID == node })
+}
+
+func (r *roster) unseat(node proto.NodeID) {
+	r.Seats = slices.DeleteFunc(r.Seats, func(seat proto.Node) bool { return seat.ID == node })
+}
+
+func (q *Quorum) seat(node proto.Node) {
+	r := &q.roster
+	if !r.seated(node.ID) {
+		r.Newcomers = append(r.Newcomers, node.ID)
+	}
+	r.unseat(node.ID)
+	r.Seats = append(r.Seats, node)
+	slices.SortFunc(r.Seats, byID)
+	q.meet(node)
 }
 
 func (r *roster) voters() []proto.NodeID {
@@ -118,7 +133,7 @@ func (q *Quorum) admit(sender member) {
 	case hasVoter:
 		q.proposeMemberChange(raftpb.ConfChangeRemoveNode, memberChange{member: voter})
 	default:
-		q.proposeMemberChange(raftpb.ConfChangeAddNode, memberChange{member: sender})
+		q.proposeMemberChange(raftpb.ConfChangeAddNode, memberChange{member: sender, Seat: q.address(sender.Node).Address})
 	}
 }
 
@@ -157,19 +172,18 @@ func (q *Quorum) applyMemberChange(data []byte) error {
 		return err
 	}
 	q.conf, q.changing = q.node.ApplyConfChange(change), false
+	q.observe() // a new leader can inherit its own removal
 	q.roster.Members = slices.DeleteFunc(q.roster.Members, func(old member) bool { return old.Directory == m.Directory })
 	if change.GetType() != raftpb.ConfChangeRemoveNode {
 		q.roster.Members = append(q.roster.Members, m.member)
 	}
 	var news event.Event
+	if m.Seat != "" {
+		q.seat(proto.Node{ID: m.Node, Address: m.Seat})
+	}
 	switch newcomer := slices.Contains(q.roster.Newcomers, m.Node); {
-	case m.Seat != "":
-		seat := proto.Node{ID: m.Node, Address: m.Seat}
-		q.roster.Seats, q.roster.Newcomers = append(q.roster.Seats, seat), append(q.roster.Newcomers, m.Node)
-		slices.SortFunc(q.roster.Seats, byID)
-		q.meet(seat)
 	case m.Unseat:
-		q.roster.Seats = slices.DeleteFunc(q.roster.Seats, func(seat proto.Node) bool { return seat.ID == m.Node })
+		q.roster.unseat(m.Node)
 		news = event.VoterRemoved{Controller: m.Node, Voters: q.roster.voters()}
 	case change.GetType() == raftpb.ConfChangeAddNode && newcomer:
 		news = event.VoterAdded{Controller: m.Node, Voters: q.roster.voters()}

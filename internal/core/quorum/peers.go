@@ -65,17 +65,18 @@ func (q *Quorum) meet(node proto.Node) {
 	}
 }
 
-// recognize returns the peer that a message is from, or nil if it is to be ignored. A seat
-// follows its member to a new address, but another directory can claim it only at the old one:
+// recognize returns the peer that a message is from, or nil if it is to be ignored. A vote
+// follows its directory to a new address, but another can claim it only at the old one:
 // two processes with one node id would otherwise take the vote from each other for ever.
 func (q *Quorum) recognize(from proto.Voter) *peer {
 	known, listed := q.memberByRaftID(memberOf(from).raftID())
+	_, hasVoter := q.roster.find(from.ID, false)
 	switch p := q.peer(from.ID); {
 	case from.ID < 0 || from.DirectoryID.IsZero() || memberOf(from).raftID() == q.self.raftID() || len(from.Address) > maxAddressBytes:
 		return nil
 	case p == nil && len(q.peers) >= maxPeers:
 		return nil
-	case p != nil && p.Address != from.Address && q.roster.seated(from.ID) && (!listed || known.Node != from.ID):
+	case p != nil && p.Address != from.Address && hasVoter && (!listed || known.Node != from.ID):
 		// One that has no leader may be the one that is behind.
 		if q.node.BasicStatus().Lead != raft.None {
 			return nil

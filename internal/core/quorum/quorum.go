@@ -31,7 +31,8 @@ type Machine interface {
 	// Restore replaces the state by a snapshot, which is empty at the start of the log.
 	Restore(offset proto.MetadataOffset, snapshot []byte) error
 	// Lead says that this controller leads and has applied all that was ever committed.
-	// Until Resign, every change applied is one that it proposed, in that order.
+	// Until Resign, every change applied is one that it proposed, in that order. A term
+	// comes twice if a handover failed.
 	Lead(term uint64)
 	// Resign ends what Lead began. Proposals not yet applied may or may not commit.
 	Resign()

@@ -30,7 +30,7 @@ func (q *Quorum) boot(writes []write) {
 	}
 	node, err := raft.NewRawNode(&raft.Config{
 		ID: q.self.raftID(), Storage: q.storage, Applied: q.applied,
-		ElectionTick: ticksPerElection, HeartbeatTick: 1, PreVote: true, CheckQuorum: true,
+		ElectionTick: ticksPerElection, HeartbeatTick: 1, PreVote: true, CheckQuorum: true, StepDownOnRemoval: true,
 		MaxSizePerMsg: maxMessageBytes, MaxInflightMsgs: maxUnanswered, DisableProposalForwarding: true,
 		Logger: &raft.DefaultLogger{Logger: log.New(io.Discard, "", 0)},
 	})

@@ -31,6 +31,9 @@ type rig struct {
 	proposals int
 	installs  int // snapshots taken from a leader
 	faults    []string
+
+	onRequest func(*proto.RaftRequest)
+	onApply   func(*node)
 }
 
 type node struct {
@@ -40,6 +43,7 @@ type node struct {
 	quorum  *Quorum
 	words   []string
 	leading bool
+	led     uint64 // this process's term, which it may lead again after a handover fails
 	halted  error
 	struck  bool // its disk is set to lose power, so a halt is expected
 }
@@ -75,7 +79,7 @@ func (n *node) start() {
 	if err != nil {
 		n.t.Fatal(err)
 	}
-	n.words, n.leading, n.halted = nil, false, nil
+	n.words, n.leading, n.led, n.halted = nil, false, 0, nil
 	p.Handler, p.OnHalt = n, func(cause error) { n.halted = cause }
 	p.Do(func() {
 		n.quorum = Start(p, Options{
@@ -93,6 +97,9 @@ func (n *node) stop() {
 
 func (n *node) Handle(call host.Call) {
 	if request, ok := call.Request().(*proto.RaftRequest); ok {
+		if n.onRequest != nil {
+			n.onRequest(request)
+		}
 		n.quorum.Receive(request)
 		call.Reply(nil)
 	} else {
@@ -104,6 +111,9 @@ func (n *node) Apply(_ proto.MetadataOffset, change []byte) error {
 	if len(change) > 0 {
 		n.words = append(n.words, string(change))
 		n.judge()
+		if n.onApply != nil {
+			n.onApply(n)
+		}
 	}
 	return nil
 }
@@ -128,10 +138,10 @@ func (n *node) judge() {
 }
 
 func (n *node) Lead(term uint64) {
-	if other, taken := n.leaders[term]; taken {
+	if other, taken := n.leaders[term]; taken && term != n.led {
 		n.faults = append(n.faults, fmt.Sprintf("%d and %d both lead term %d", other, n.id, term))
 	}
-	n.leaders[term], n.leading = n.id, true
+	n.leaders[term], n.leading, n.led = n.id, true, term
 }
 
 func (n *node) Resign() { n.leading = false }

@@ -49,6 +49,7 @@ func (r *Replica) claimRoom(size int) error {
 		floor /= 2 // so that consumers can still commit what they read
 	}
 	if floor > 0 && room.free-bytes < floor {
+		room.untilLook = 0 // so that writes resume as soon as there is room
 		return fmt.Errorf("%w: %d bytes are free, and durability=safe keeps the last %d for metadata and recovery", disk.ErrFull, room.free, floor)
 	}
 	room.free, room.untilLook = room.free-bytes, room.untilLook-bytes

@@ -75,6 +75,9 @@ func compileCluster(f flags, args []string) (action, error) {
 	if s.settings, err = config.Check(config.StaticScope, settings); err != nil {
 		return nil, err
 	}
+	if err := (config.Layers{Static: s.settings}).Conflict(); err != nil {
+		return nil, err
+	}
 	return func(l *Lab) error {
 		if l.touched {
 			return errors.New("lab cluster must come once, before any command that uses the cluster")

@@ -31,6 +31,7 @@ var verbs = []verb{
 	{"wipe", "WHO", "end a process and lose its disk", compileFault(event.Wipe)},
 	{"freeze", "WHO", "pause a process", compileFault(event.Freeze)},
 	{"start", "WHO", "restart or thaw a process", compileStart},
+	{"provision", "controller", "start a further controller, which has no vote until metadata-quorum adds it", compileProvision},
 	{"isolate", "WHO", "cut a node off from the other nodes, or a client from all", compileFault(event.Isolate)},
 	{"delay", "FROM TO DURATION", "slow one direction of a link", compileDelay},
 	{"hold", "FROM TO [--api API [--only requests|replies]]", "queue all that would arrive over one direction of a link", compileHold},

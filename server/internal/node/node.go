@@ -46,8 +46,12 @@ func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 	n.log = eventlog.New(p.Logger.With("node", int(n.ID)))
 	options := transport.Options{Codecs: codec.All, Limits: transport.DefaultLimits, Warn: n.log.Warn}
 	if p.controller && slices.ContainsFunc(controllers, func(c proto.Node) bool { return c.ID == n.ID }) {
+		peers := controllers
+		if len(p.peers) == 0 && len(peers) == 1 {
+			peers = []proto.Node{n.Node} // as controllers that join later will reach it
+		}
 		n.controller = n.newMachine("controller", func(env host.Env) engine {
-			return controller.Start(env, controller.Options{Dir: n.dir, Peers: controllers, Static: p.static})
+			return controller.Start(env, controller.Options{Dir: n.dir, Peers: peers, Static: p.static})
 		})
 		options.Controller = transport.Machine{Handler: n.controller, Post: n.controller.loop.Post}
 	}

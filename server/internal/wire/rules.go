@@ -94,6 +94,10 @@ func checkShape(request proto.Request, response proto.Response) error {
 		return oneEach(q.Partitions, response.(*proto.DescribeProducersResponse).Partitions)
 	case *proto.AddPartitionsToTxnRequest:
 		return oneEach(q.Partitions, response.(*proto.AddPartitionsToTxnResponse).Partitions)
+	case *proto.ElectLeadersRequest:
+		if !q.AllPartitions {
+			return oneEach(q.Partitions, response.(*proto.ElectLeadersResponse).Partitions)
+		}
 	case *proto.ReassignPartitionsRequest:
 		return oneEach(q.Partitions, response.(*proto.ReassignPartitionsResponse).Partitions)
 	case *proto.ReplicaLogsRequest:
