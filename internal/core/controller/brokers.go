@@ -108,6 +108,11 @@ func (s *state) checkBroker(id proto.NodeID, epoch proto.BrokerEpoch) (*metadata
 // heartbeat renews the session on arrival and, if there is nothing to change, answers
 // without waiting in the queue.
 func (c *Controller) heartbeat(call host.Call, request *proto.BrokerHeartbeatRequest) {
+	if request.Epoch > proto.BrokerEpoch(c.state.offset) {
+		// It has registered with a later leader. Registering again would count as unclean.
+		c.redirect(call)
+		return
+	}
 	broker, status := c.state.checkBroker(request.Broker, request.Epoch)
 	if status.Failed() {
 		refuse(call, status)

@@ -68,6 +68,8 @@ var schedules = []struct{ name, replicas, static, steps string }{
 	{"safe: the epoch counts before the end", "12", safe + two, "holds 1 0 9; holds 2 1 5; register 2; register 1; thaw 1; thaw 2; wait 1; = 2@2 2 - 1 longest_log"},
 	{"safe: a clean member needs no survey", "12", safe + two, "holds 1 0 9; stop 2; restart 1; = none@1 - 2 1; start 2; = 2@2 2 - 1 elr"},
 	{"safe: a follower beats a wiped leader", "12", safe, "holds 1 -1 0; holds 2 0 4; isr 1; stop 1; wipe 1; wait 1; = 2@2 2 - - longest_log"},
+	{"safe: an outsider's later epoch proves nothing", "12", safe, "holds 1 0 4; holds 2 1 9; isr 1; restart 1; wait 1; = 1@2 1 - - longest_log"},
+	{"safe: an outsider with more of the same epoch wins", "12", safe, "holds 1 1 4; holds 2 1 9; isr 1; restart 1; wait 1; = 2@2 2 - - longest_log"},
 	{"safe: a survey outlives its controller", "12", safe + two, "holds 2 0 4; lie 1 closed; register 2; restart 1; thaw 2; reboot " + safe + two +
 		"; wait 3; = none@1 - - 12; holds 1 0 1; wait 2; = 2@2 2 - 1 longest_log"},
 	{"safe: stale answers are ignored", "12", safe + two, "lie 2 leader; register 2; restart 1; thaw 2; wait 3; lie 2 broker; wait 3; " +

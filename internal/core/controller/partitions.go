@@ -48,8 +48,13 @@ func (ch *change) hold(topic *metadata.Topic, e election, cause event.Cause) boo
 // holdOver is hold for an election that may start from other replicas than those committed.
 // It completes a move that the outcome allows to end.
 func (ch *change) holdOver(topic *metadata.Topic, from *metadata.Partition, e election, cause event.Cause) bool {
+	e.preferred = e.preferred || e.safe && e.from.Survivor() != proto.NoNode
 	next, rule := e.run()
-	if ch.arrived(topic, &next) {
+	// A lone replica may hold its records in a page cache only. It takes the lead, and its
+	// first proposal says that it has synced.
+	survivor := next.Survivor()
+	unsynced := e.safe && survivor != proto.NoNode && (from.Leader != survivor || cause != event.LeaderProposed)
+	if !unsynced && ch.arrived(topic, &next) {
 		usable, leader := e.usable, next.Leader
 		e = ch.election(topic, endMove(&next, next.Removing))
 		e.usable = usable

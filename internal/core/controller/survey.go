@@ -120,6 +120,7 @@ func (c *Controller) endSurveyRound(reports map[proto.PartitionID][]report) {
 // partition has no leader, since only then has the log stopped changing.
 func (s *state) longestLog(p *metadata.Partition, reports []report) proto.NodeID {
 	var best *report
+	var outsiders []*report
 	for _, id := range p.Replicas {
 		at := slices.IndexFunc(reports, func(r report) bool {
 			return r.broker == id && !r.Failed() && r.LeaderEpoch == p.LeaderEpoch &&
@@ -129,8 +130,17 @@ func (s *state) longestLog(p *metadata.Partition, reports []report) proto.NodeID
 		case at < 0 && slices.Contains(p.LastKnownELR, id):
 			return proto.NoNode
 		case at < 0:
+		case !slices.Contains(p.LastKnownELR, id):
+			outsiders = append(outsiders, &reports[at])
 		case best == nil || cmp.Or(cmp.Compare(reports[at].LastEpoch, best.LastEpoch), cmp.Compare(reports[at].EndOffset, best.EndOffset)) > 0:
 			best = &reports[at]
+		}
+	}
+	// An outsider must be seen to hold all that the best does. A later epoch is no proof: its
+	// leader may have lacked earlier records that were committed after it.
+	for _, r := range outsiders {
+		if r.EndOffset > best.EndOffset && (r.LastEpoch == best.LastEpoch || best.EndOffset == 0) {
+			best = r
 		}
 	}
 	return best.broker

@@ -37,6 +37,14 @@ func (m *Image) Layers(static config.Values, broker proto.NodeID, topic string) 
 	}
 }
 
+// Survivor is the one replica that a move under way will leave, or else NoNode.
+func (p *Partition) Survivor() proto.NodeID {
+	if len(p.Removing) == 0 || len(p.Replicas) != len(p.Removing)+1 {
+		return proto.NoNode
+	}
+	return p.Replicas[0]
+}
+
 // MinISR is the minimum ISR in effect: as in Kafka, no more than the number of replicas.
 func (p *Partition) MinISR(settings *config.Topic) int {
 	return min(settings.MinInsyncReplicas, len(p.Replicas))

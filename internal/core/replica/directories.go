@@ -24,13 +24,15 @@ func (s *Set) reconcile(name proto.TopicPartition) {
 		r.update(wanted, s.topicSettings(name.Topic))
 	case r != nil:
 		s.closeReplica(r, false, func(error) {})
+	case !s.registered():
+		// A deposed controller's metadata can be older than what the directory holds.
 	case onDisk && s.released(stored, name.Partition):
 		s.remove(name)
 	case wanted == nil:
 		// What the metadata does not account for stays: the metadata may be what is damaged.
 	case onDisk && !stored.IsZero() && stored != wanted.TopicID:
 		s.setAside(log.Found{TopicPartition: name, TopicID: stored})
-	default:
+	case !s.unusable[name]:
 		s.open(name, wanted)
 	}
 }
@@ -80,7 +82,8 @@ func (s *Set) open(name proto.TopicPartition, state *metadata.Partition) {
 	log.Open(s.Env, s.FS, name, state.TopicID, logOptions(settings), s.Codecs, func(opened *log.Log, err error) {
 		if err != nil {
 			s.writeFailed(err)
-			s.Env.After(s.settings.ReplicaFetchBackoff, end)
+			s.retryOpen(name, state.TopicID)
+			end()
 			return
 		}
 		if torn := opened.TornBytes(); torn > 0 {
@@ -96,6 +99,16 @@ func (s *Set) open(name proto.TopicPartition, state *metadata.Partition) {
 		delete(s.savedWatermarks, state.PartitionID)
 		s.replicas[name] = r
 		end()
+	})
+}
+
+// retryOpen comes back to a log that had no room. Meanwhile nothing waits for it, since room
+// may never come unless the broker goes on serving.
+func (s *Set) retryOpen(name proto.TopicPartition, topic proto.UUID) {
+	s.unopened[name], s.unusable[name] = topic, true
+	s.Env.After(s.settings.ReplicaFetchBackoff, func() {
+		delete(s.unusable, name)
+		s.reconcile(name)
 	})
 }
 

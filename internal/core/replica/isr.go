@@ -22,12 +22,13 @@ type follower struct {
 	// caughtUpAt is the latest time at which the leader's log held nothing that this
 	// follower lacks now.
 	caughtUpAt host.Time
+	knownSince host.Time // stands in for caughtUpAt in reports, until there is one
 	fetchedAt  host.Time
 	endAtFetch record.Offset // the leader's, at fetchedAt
 }
 
 func (r *Replica) newFollower(id proto.NodeID) *follower {
-	f := &follower{id: id, brokerEpoch: proto.NoBrokerEpoch, end: record.NoOffset, endAtFetch: r.log.End()}
+	f := &follower{id: id, brokerEpoch: proto.NoBrokerEpoch, end: record.NoOffset, endAtFetch: r.log.End(), knownSince: r.set.Env.Now()}
 	if r.inISR(id) {
 		f.caughtUpAt = r.set.Env.Now()
 	}
@@ -91,7 +92,7 @@ func (r *Replica) dropLaggards() {
 		}
 		r.set.Env.Emit(event.FollowerLagging{
 			Partition: r.name, Follower: f.id, FollowerEnd: f.end, LeaderEnd: r.log.End(),
-			BehindMs: r.set.Env.Now().Sub(f.caughtUpAt).Milliseconds(),
+			BehindMs: r.set.Env.Now().Sub(max(f.caughtUpAt, f.knownSince)).Milliseconds(),
 			LimitMs:  r.set.settings.ReplicaLagTime.Milliseconds(),
 		})
 		isr = slices.DeleteFunc(isr, func(id proto.NodeID) bool { return id == f.id })

@@ -32,6 +32,9 @@ func (r *Replica) lead() {
 	if l.proposal != nil && l.proposal.base != r.state.Epoch {
 		l.proposal = nil // whether or not it was accepted, it can no longer be
 	}
+	if l.proposal == nil && r.set.settings.Safe && r.state.Survivor() == r.set.Self {
+		r.proposeOnceSynced()
+	}
 	for _, id := range r.state.Replicas {
 		if id != r.set.Self && l.follower(id) == nil {
 			l.followers = append(l.followers, r.newFollower(id))

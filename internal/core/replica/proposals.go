@@ -26,8 +26,21 @@ func (r *Replica) propose(isr []proto.NodeID, joining *follower) {
 		p.joiningEpoch = joining.brokerEpoch
 	}
 	r.leading.proposal = p
-	r.set.proposer.queued = append(r.set.proposer.queued, p)
-	r.set.proposer.sendAfter(0)
+	p.queue()
+}
+
+// proposeOnceSynced ends a move that leaves only this replica. Until then it blocks other
+// proposals, since the controller takes any as the word that the other copies may go.
+func (r *Replica) proposeOnceSynced() {
+	p := &proposal{replica: r, base: r.state.Epoch, isr: r.state.ISR}
+	r.leading.proposal = p
+	r.sync(p.queue)
+}
+
+func (p *proposal) queue() {
+	proposer := &p.replica.set.proposer
+	proposer.queued = append(proposer.queued, p)
+	proposer.sendAfter(0)
 }
 
 func (p *proposal) outdated() bool {

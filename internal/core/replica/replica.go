@@ -56,7 +56,7 @@ type Replica struct {
 func (r *Replica) update(state *metadata.Partition, settings *config.Topic) {
 	r.state, r.settings = state, settings
 	r.log.Configure(logOptions(settings))
-	r.syncAlways = r.set.settings.Safe && (r.minISR() < 2 || r.sharesMachine())
+	r.syncAlways = r.set.settings.Safe && (r.minISR() < 2 || r.sharesMachine() || state.Survivor() == r.set.Self)
 	r.findThrottles()
 	r.takeRole()
 	r.syncIfDue()

@@ -45,6 +45,8 @@ type Set struct {
 	unopened map[proto.TopicPartition]proto.UUID
 	busy     map[proto.TopicPartition][]func() // with what waits for its job to end
 
+	unusable map[proto.TopicPartition]bool // unopened, and resting after an attempt that failed
+
 	recompressing map[proto.TopicPartition][]recompression // with what waits behind the job
 
 	feeds    map[proto.NodeID]*feed
@@ -86,6 +88,7 @@ func NewSet(options Options, stored Stored) *Set {
 		replicas:        map[proto.TopicPartition]*Replica{},
 		unopened:        map[proto.TopicPartition]proto.UUID{},
 		busy:            map[proto.TopicPartition][]func(){},
+		unusable:        map[proto.TopicPartition]bool{},
 		tenants:         map[string]func(*Replica) Tenant{},
 		recompressing:   map[proto.TopicPartition][]recompression{},
 		feeds:           map[proto.NodeID]*feed{},
@@ -174,6 +177,8 @@ func (s *Set) Leader(name proto.TopicPartition, epoch *record.Epoch) (*Replica, 
 		return nil, proto.Status{Code: proto.FencedLeaderEpoch}
 	case fence && *epoch > state.LeaderEpoch:
 		return nil, proto.Status{Code: proto.UnknownLeaderEpoch}
+	case s.unusable[name] && state.Leader == s.Self:
+		return nil, proto.KafkaStorageError.Status("Broker %d has no room to open the log of %s.", s.Self, name)
 	case r == nil || r.leading == nil:
 		return nil, proto.Status{Code: proto.NotLeaderOrFollower}
 	}

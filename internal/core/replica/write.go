@@ -142,6 +142,10 @@ func (w *Write) Abandon(code proto.ErrorCode) {
 		})
 	}
 	w.finish(proto.Status{Code: code})
+	// The watermark may never come for it. Any in the middle go when those ahead of them end.
+	for l := r.leading; l != nil && len(l.waiting) > 0 && l.waiting[0].done == nil; {
+		l.waiting[0], l.waiting = nil, l.waiting[1:]
+	}
 }
 
 func (w *Write) finish(status proto.Status) {
