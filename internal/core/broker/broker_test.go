@@ -195,9 +195,11 @@ func TestHazardEarlyRejoin(t *testing.T) {
 	write(c, 1, proto.AcksAll, batchAt(t, 1, 2, 3, 4, 5))
 	// Broker 4 is empty, which is as much as the new leader's watermark asks for.
 	c.Run(`lab kill 1; lab hold 3 2; lab until partition.t-0.leader == 2
-		lab hold 2 4; lab start 4; lab wait 5s
+		lab hold 4 2; lab start 4; lab wait 1s; lab expect broker.4.ready == 1
+		lab heal; lab hold 3 2; lab hold 2 4; lab wait 5s
 		lab expect partition.t-0.hw == 0
 		lab expect replica.t-0.4.end == 0
+		lab expect events.follower_caught_up == 0
 		lab expect partition.t-0.isr == 2
 		lab heal; lab until partition.t-0.isr == 3`)
 }
@@ -208,8 +210,10 @@ func TestHazardDivergentFetch(t *testing.T) {
 	c.Run("lab kill 1; lab heal; lab until partition.t-0.leader == 2; lab wait 1s")
 	write(c, 2, proto.AcksAll, batchAt(t, 6, 7, 8, 9, 10))
 	// Broker 1's log is as long as the leader's, and has none of its records.
-	c.Run(`lab hold 2 1; lab start 1; lab wait 5s
+	c.Run(`lab hold 1 2; lab start 1; lab wait 1s; lab expect broker.1.ready == 1
+		lab heal; lab hold 2 1; lab wait 5s
 		lab expect replica.t-0.1.end == partition.t-0.end
+		lab expect events.follower_caught_up == 0
 		lab expect partition.t-0.isr == 2
 		lab heal; lab until partition.t-0.isr == 3
 		lab expect events.log_truncated == 1`)
