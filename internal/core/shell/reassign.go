@@ -298,6 +298,9 @@ func (c *reassignCommand) verify() error {
 	return cmp.Or(c.clearThrottles(), outcome)
 }
 
+// noMoves is about moves between a broker's directories, of which there is only one here.
+const noMoves = "None of the specified partition moves are active.\n"
+
 func (c *reassignCommand) cancel() error {
 	request := &proto.ReassignPartitionsRequest{}
 	for _, wanted := range c.plan {
@@ -306,7 +309,7 @@ func (c *reassignCommand) cancel() error {
 		}
 	}
 	if len(request.Partitions) == 0 {
-		c.printf("None of the specified partition reassignments are active.\n")
+		c.printf("None of the specified partition reassignments are active.\n" + noMoves)
 		return c.clearThrottles()
 	}
 	names, err := c.alter(request, "Error cancelling partition reassignment for:")
@@ -319,5 +322,6 @@ func (c *reassignCommand) cancel() error {
 	if err != nil {
 		return err
 	}
+	c.printf(noMoves)
 	return c.clearThrottles()
 }
