@@ -147,9 +147,9 @@ lab produce p --topic t --count 2 --config acks=1 --size 5; lab wait 1s`)
 	picture := lab.View(view.Window{Records: 3})
 	replicas := picture.Topics[0].Partitions[0].Replicas
 	want := []view.Record{
-		{Offset: 0, Key: "k", HasKey: true, Value: "p-1", Confirmed: true},
-		{Offset: 1, Value: "p-2..", Confirmed: true, Lost: true},
-		{Offset: 2, Value: "p-3..", Confirmed: true, Lost: true},
+		{Offset: 0, Key: "k", HasKey: true, ID: "p-1", Value: "p-1", Confirmed: true},
+		{Offset: 1, ID: "p-2", Value: "p-2..", Confirmed: true, Lost: true},
+		{Offset: 2, ID: "p-3", Value: "p-3..", Confirmed: true, Lost: true},
 	}
 	if !reflect.DeepEqual(replicas[0].Records, want) || !reflect.DeepEqual(replicas[1].Records, want[:1]) {
 		t.Errorf("replicas: %+v", replicas)
