@@ -98,10 +98,10 @@ func (f *traffic) expectStored(bootstrap string) {
 	f.t.Logf("read back all %d confirmed records", len(f.confirmed))
 }
 
-// partition returns the leader and the size of the ISR of t-0.
-func partition(t *testing.T, bootstrap string) (leader, inSync int) {
+// partition returns the leader and the size of the ISR of a topic's first partition.
+func partition(t *testing.T, bootstrap, topic string) (leader, inSync int) {
 	t.Helper()
-	described := run(t, "", "topics", "--bootstrap-server", bootstrap, "--describe", "--topic", "t")
+	described := run(t, "", "topics", "--bootstrap-server", bootstrap, "--describe", "--topic", topic)
 	match := regexp.MustCompile(`Leader: (\S+).*Isr: (\S*)`).FindStringSubmatch(described)
 	if match == nil {
 		t.Fatal(described)
@@ -110,32 +110,41 @@ func partition(t *testing.T, bootstrap string) (leader, inSync int) {
 	return leader, len(strings.Split(match[2], ","))
 }
 
-func TestKilledLeaderLosesNoConfirmedRecord(t *testing.T) {
-	t.Parallel()
+// threeProcesses starts a cluster. It returns the addresses and the processes by id.
+func threeProcesses(t *testing.T, flags ...string) ([]string, map[int]*process) {
 	addresses := freeAddresses(3)
-	all, peers := strings.Join(addresses, ","), fmt.Sprintf("1@%s,2@%s,3@%s", addresses[0], addresses[1], addresses[2])
-	nodes, commands := map[int]*process{}, map[int][]string{}
+	peers := fmt.Sprintf("1@%s,2@%s,3@%s", addresses[0], addresses[1], addresses[2])
+	nodes := map[int]*process{}
 	for id := 1; id <= 3; id++ {
-		commands[id] = []string{"serve", "--data", t.TempDir(), "--node-id", strconv.Itoa(id), "--peers", peers}
-		nodes[id] = start(t, commands[id]...)
+		nodes[id] = start(t, append([]string{"serve", "--data", t.TempDir(), "--node-id", strconv.Itoa(id), "--peers", peers}, flags...)...)
 	}
 	for _, node := range nodes {
 		node.ready()
 	}
+	return addresses, nodes
+}
+
+// again starts a process that has ended anew.
+func (p *process) again() *process { return start(p.t, p.command.Args[1:]...) }
+
+func TestKilledLeaderLosesNoConfirmedRecord(t *testing.T) {
+	t.Parallel()
+	addresses, nodes := threeProcesses(t)
+	all := strings.Join(addresses, ",")
 	run(t, "", "topics", "--bootstrap-server", all, "--create", "--topic", "t", "--replication-factor", "3")
 	load := startTraffic(t, addresses)
 	load.awaitMore(2000)
 
-	leader, _ := partition(t, all)
+	leader, _ := partition(t, all, "t")
 	nodes[leader].kill()
 	killed := time.Now()
 	load.awaitMore(2000)
 	t.Logf("2000 more writes were confirmed %s after the kill", time.Since(killed))
 
-	nodes[leader] = start(t, commands[leader]...)
+	nodes[leader] = nodes[leader].again()
 	nodes[leader].ready()
-	eventually(t, "a full ISR", func() bool { _, inSync := partition(t, all); return inSync == 3 })
-	successor, _ := partition(t, all)
+	eventually(t, "a full ISR", func() bool { _, inSync := partition(t, all, "t"); return inSync == 3 })
+	successor, _ := partition(t, all, "t")
 	nodes[successor].signal(syscall.SIGTERM).expectExit(0, "")
 	load.awaitMore(2000)
 	load.stop()

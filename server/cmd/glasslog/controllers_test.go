@@ -62,7 +62,7 @@ func TestALoneNodeGrowsIntoACluster(t *testing.T) {
 	}
 	const plan = `{"partitions":[{"topic":"t","partition":0,"replicas":[1,2,3]}]}`
 	run(t, plan, "reassign-partitions", "--bootstrap-server", addresses[0], "--execute", "--reassignment-json-file", "/dev/stdin")
-	eventually(t, "a full ISR", func() bool { _, inSync := partition(t, addresses[0]); return inSync == 3 })
+	eventually(t, "a full ISR", func() bool { _, inSync := partition(t, addresses[0], "t"); return inSync == 3 })
 	first.kill()
 	contains(t, run(t, "", "console-consumer", "--bootstrap-server", addresses[1], "--topic", "t", "--from-beginning", "--max-messages", "1"), "hello")
 }

@@ -24,11 +24,14 @@ const runMain = "GLASSLOG_TEST_RUN_MAIN"
 
 // TestMain lets the test binary stand in for glasslog, which saves linking a second one.
 func TestMain(m *testing.M) {
-	if os.Getenv(runMain) != "" {
+	switch {
+	case os.Getenv(runMain) == "":
+		m.Run()
+	case len(os.Args) == 3 && os.Args[1] == workerCommand:
+		fmt.Println("failed:", work(os.Args[2]))
+	default:
 		main()
-		return
 	}
-	m.Run()
 }
 
 // transcript is what a process has printed so far.
