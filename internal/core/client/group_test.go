@@ -356,3 +356,10 @@ func TestAGroupSurvivesChurn(t *testing.T) {
 		g.want(fmt.Sprint("distinct records, seed ", seed), len(seen), 600)
 	}
 }
+
+// A kafka-go leader drops out of a group in which a subscription has more than version 0's fields.
+func TestARangeMemberSendsOnlyVersionZero(t *testing.T) {
+	g := newGroupLab(t, 1, "--partitions 2")
+	g.settle(2, g.member("a").loop())
+	g.want("the subscription", fmt.Sprintf("%x", g.describe().Members[0].Metadata), "0000"+"00000001"+"000174"+"ffffffff")
+}

@@ -157,6 +157,10 @@ func (m *member) join() {
 			Version: consumerproto.LatestVersion, Topics: m.topics, UserData: assignor.UserData(name, m.owner.Generation),
 			Owned: m.Assignment(), Generation: m.self.Generation,
 		}
+		if name != assignor.CooperativeSticky {
+			// The others need no later field, and a kafka-go leader refuses a member that sends one.
+			subscription.Version = 0
+		}
 		request.Protocols = append(request.Protocols, proto.GroupProtocol{Name: name, Metadata: subscription.Encode()})
 	}
 	m.round++

@@ -59,14 +59,30 @@ func (s Subscription) Encode() []byte {
 	return w
 }
 
-// DecodeSubscription is the reverse of Subscription.Encode.
-func DecodeSubscription(data []byte) (Subscription, error) {
+// DecodeTopics reads no more of a subscription than all versions share. A coordinator needs no
+// more, and so does not depend on what a client makes of the rest.
+func DecodeTopics(data []byte) ([]string, error) {
 	r := kbin.NewReader(data)
+	s := readVersionZero(r)
+	return s.Topics, check("subscription", 0, r)
+}
+
+func readVersionZero(r *kbin.Reader) Subscription {
 	s := Subscription{Version: r.Int16(), Generation: proto.NoGeneration}
 	for n := r.Count(); n > 0 && r.Err() == nil; n-- {
 		s.Topics = append(s.Topics, r.Text())
 	}
 	s.UserData = r.Bytes()
+	return s
+}
+
+// DecodeSubscription is the reverse of Subscription.Encode.
+func DecodeSubscription(data []byte) (Subscription, error) {
+	r := kbin.NewReader(data)
+	s := readVersionZero(r)
+	if s.Version == 1 && r.Left() == 0 {
+		s.Version = 0 // kafka-go sends version 0 under the number 1
+	}
 	if s.Version >= 1 {
 		s.Owned = readPartitions(r)
 	}

@@ -17,6 +17,7 @@ import (
 const (
 	topicsAndData = " 00000002 0001 61 0001 62  ffffffff"
 	partitions    = " 00000002 0001 61 00000002 00000000 00000002  0001 62 00000001 00000001"
+	kafkaGo       = "0001" + topicsAndData // which lacks the partitions of version 1
 )
 
 var owned = []proto.TopicPartition{{Topic: "a"}, {Topic: "a", Partition: 2}, {Topic: "b", Partition: 1}}
@@ -46,10 +47,28 @@ func TestEachVersionOfASubscription(t *testing.T) {
 			t.Errorf("%+v encodes to %x", want, got)
 		}
 		for cut := range data {
-			if _, err := consumerproto.DecodeSubscription(data[:cut]); err == nil {
+			if _, err := consumerproto.DecodeSubscription(data[:cut]); err == nil && !bytes.Equal(data[:cut], fromHex(t, kafkaGo)) {
 				t.Errorf("%x was accepted", data[:cut])
 			}
 		}
+	}
+}
+
+func TestVersionZeroUnderTheNumberOne(t *testing.T) {
+	want := consumerproto.Subscription{Topics: []string{"a", "b"}, Generation: -1}
+	if got, err := consumerproto.DecodeSubscription(fromHex(t, kafkaGo)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestTopicsAreReadWhateverFollows(t *testing.T) {
+	for _, text := range []string{kafkaGo, "0003" + topicsAndData, "0002" + topicsAndData + "0badcafe"} {
+		if got, err := consumerproto.DecodeTopics(fromHex(t, text)); err != nil || !reflect.DeepEqual(got, []string{"a", "b"}) {
+			t.Errorf("%s gives %v, %v", text, got, err)
+		}
+	}
+	if got, err := consumerproto.DecodeTopics(fromHex(t, "0000 00000002 0001 61")); err == nil {
+		t.Errorf("half a list gives %v", got)
 	}
 }
 

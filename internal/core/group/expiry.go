@@ -57,11 +57,11 @@ func (g *group) subscriptions() func(topic string) bool {
 	topics := map[string]bool{}
 	for _, m := range g.members {
 		metadata, _ := m.metadata(g.protocol)
-		subscription, err := consumerproto.DecodeSubscription(metadata)
+		subscribed, err := consumerproto.DecodeTopics(metadata)
 		if err != nil || g.protocolType != consumerproto.ProtocolType {
 			return func(string) bool { return true }
 		}
-		for _, topic := range subscription.Topics {
+		for _, topic := range subscribed {
 			topics[topic] = true
 		}
 	}
