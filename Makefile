@@ -1,4 +1,4 @@
-# Building needs Go. Testing also needs Chromium and Node; the rest is installed on first use.
+# Building needs Go. Testing also needs Chromium, Node and kcat; the rest is installed on first use.
 
 # One set of flags for building, vetting, linting and testing, so that they share a build cache.
 export GOFLAGS += -trimpath
@@ -16,7 +16,13 @@ WORKER := wasm/worker
 WORKER_PORT ?= 8787
 NPM_PACKAGES := $(WORKER)/node_modules/.package-lock.json
 
-.PHONY: build run test test-long compat lint bench worker worker-dev clean need-chromium need-node FORCE
+# Other people's clients stay out of go.mod, in modules of their own.
+NESTED := compat examples
+CLIENT_PACKAGES := compat/clients/node_modules/.package-lock.json examples/node_modules/.package-lock.json
+PYTHON := .tools/python/bin/python
+PYTHON_PACKAGES := python=3.12 python-confluent-kafka=2.14.0 kafka-python=2.3.0 python-snappy lz4 zstandard
+
+.PHONY: build run test test-clients test-long compat lint bench worker worker-dev clean need-chromium need-kcat need-node FORCE
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -34,21 +40,29 @@ build/app.wasm: FORCE
 static/files/app.wasm.gz: build/app.wasm
 	gzip -9nc $< > $@
 
-test: need-chromium need-node lint worker
+test: need-chromium need-kcat need-node lint worker
 	go test -count=1 ./...
+	$(MAKE) test-clients
+
+test-clients: need-kcat $(CLIENT_PACKAGES)
+	go -C compat test -count=1 ./...
+	go -C examples test -count=1 ./...
 
 test-long: need-chromium need-node worker
 	go test -count=1 -tags long -timeout 2h ./...
 
 # Other people's clients and test suites, one package at a time. -v shows their counts.
-compat:
+compat: need-kcat $(CLIENT_PACKAGES) $(PYTHON)
 	go -C compat test -count=1 -tags compat -p 1 -timeout 1h -v ./...
+	@test -n "$$KAFKA_HOME" || echo "Kafka's own tools were NOT tested: set KAFKA_HOME to an unpacked release of Kafka."
 
 lint: $(LINT)
 	$(LINT) run --allow-parallel-runners ./...
 	$(JS) $(LINT) run --allow-parallel-runners --tests=false $(JS_PACKAGES)
 	go vet ./...
 	$(JS) go vet ./wasm/... ./internal/app/...
+	for module in $(NESTED); do \
+		(cd $$module && ../$(LINT) run --allow-parallel-runners --build-tags compat ./... && go vet -tags compat ./...) || exit 1; done
 
 bench:
 	go test -run '^$$' -bench . -benchmem -p 1 ./...
@@ -69,13 +83,22 @@ worker-dev: worker
 # Keeps data/, which holds the records of `make run`.
 clean:
 	rm -rf bin build .tools static/files/app.wasm.gz $(WORKER)/build $(WORKER)/node_modules $(WORKER)/.wrangler
+	rm -rf $(dir $(CLIENT_PACKAGES))
 
 $(LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	mv .tools/golangci-lint $@
 
-$(NPM_PACKAGES): $(WORKER)/package-lock.json | need-node
-	cd $(WORKER) && npm ci --ignore-scripts --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package-lock.json | need-node
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
+
+$(PYTHON):
+	@command -v micromamba >/dev/null || \
+		{ echo 'micromamba is missing: install it. It fetches the Python clients from conda-forge.' >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/python" --override-channels --channel conda-forge $(PYTHON_PACKAGES)
+
+need-kcat:
+	@command -v kcat >/dev/null || { echo 'kcat is missing: install it. It is one of the Kafka clients that are tested.' >&2; exit 1; }
 
 need-node:
 	@node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null && command -v npm >/dev/null || \
