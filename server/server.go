@@ -1,6 +1,7 @@
 // Package server runs a glasslog node, or a small trial cluster, inside a Go program or test.
 //
-// It is what `glasslog serve` runs: real files, real sockets and real failover.
+// It is what `glasslog serve` runs: real files, real sockets and real failover. Each node
+// serves Kafka's protocol and its own on one port. For a test, servertest does it in one call.
 // docs/server.md describes the options under the names of their flags.
 package server
 
