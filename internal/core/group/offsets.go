@@ -14,13 +14,16 @@ import (
 // slot is a group's offsets in one partition. It is never empty.
 type slot struct {
 	current *stored
-	pending []stored // one for each open transaction
+	// previous is what current replaced, if anything: the answer until current is committed.
+	previous *stored
+	pending  []stored // one for each open transaction
 }
 
 // stored is an offset, and where in the log its record lies.
 type stored struct {
 	Offset
 	at       record.Offset
+	until    record.Offset     // the end of the batch that put it in force
 	producer record.ProducerID // if pending
 }
 
@@ -56,7 +59,7 @@ func (g *group) setOffset(partition proto.TopicPartition, o stored) {
 		}
 		g.count(partition, slot.current, -1)
 	}
-	slot.current = &o
+	slot.previous, slot.current = slot.current, &o
 	g.count(partition, &o, 1)
 }
 
@@ -110,6 +113,7 @@ func (s *shard) endTransaction(producer record.ProducerID, commit bool, until re
 		}
 		g.writtenUntil = until
 		if o, ok := g.takePending(key.partition, producer); ok && commit {
+			o.until = until
 			g.setOffset(key.partition, o)
 		}
 	}
@@ -157,20 +161,55 @@ func (c *Coordinator) fetchOffsets(call host.Call, request *proto.OffsetFetchReq
 			return
 		}
 	}
+	if !request.RequireStable && s.journal.Replica().BelowMinISR() && g.rewind(response.Partitions) {
+		call.Reply(response)
+		return
+	}
 	s.whenCommitted(request.Group, replyUnless(call, response))
 }
 
+// rewind turns an answer into what held at the high watermark, for when that stands still and
+// waiting would be in vain. It changes nothing, and reports false, if that is no longer known.
+func (g *group) rewind(answer []proto.FetchedCommit) bool {
+	watermark := g.journal.Replica().HighWatermark()
+	if g.erasedUntil > watermark {
+		return false
+	}
+	older := slices.Clone(answer)
+	for i := range older {
+		partition := older[i].TopicPartition
+		if o := g.committed(partition); o == nil || o.until <= watermark {
+			continue
+		}
+		previous := g.offsets[partition].previous
+		if previous != nil && (previous.until > watermark || g.orphaned(previous.TopicID)) {
+			return false
+		}
+		older[i] = fetched(partition, previous)
+	}
+	copy(answer, older)
+	return true
+}
+
 func (g *group) fetch(partition proto.TopicPartition, stable bool) proto.FetchedCommit {
-	fetched := proto.FetchedCommit{Commit: proto.Commit{TopicPartition: partition, Offset: record.NoOffset}}
 	if slot := g.offsets[partition]; stable && slot != nil && len(slot.pending) > 0 {
-		fetched.Code = proto.UnstableOffsetCommit
-	} else if o := g.committed(partition); o != nil {
-		fetched.Offset, fetched.Metadata = o.Offset.Offset, o.Metadata
+		unstable := fetched(partition, nil)
+		unstable.Code = proto.UnstableOffsetCommit
+		return unstable
+	}
+	return fetched(partition, g.committed(partition))
+}
+
+// fetched gives an offset, which may be nil, as a client sees it.
+func fetched(partition proto.TopicPartition, o *stored) proto.FetchedCommit {
+	commit := proto.Commit{TopicPartition: partition, Offset: record.NoOffset}
+	if o != nil {
+		commit.Offset, commit.Metadata = o.Offset.Offset, o.Metadata
 		if o.LeaderEpoch != record.NoEpoch {
-			fetched.LeaderEpoch = new(o.LeaderEpoch)
+			commit.LeaderEpoch = new(o.LeaderEpoch)
 		}
 	}
-	return fetched
+	return proto.FetchedCommit{Commit: commit}
 }
 
 func (c *Coordinator) deleteOffsets(call host.Call, request *proto.OffsetDeleteRequest) {

@@ -28,7 +28,9 @@ type shard struct {
 	topics map[proto.UUID]int
 	// removedUntil is the end of the last batch that removed a group.
 	removedUntil record.Offset
-	sweeper      alarm // set only while there are groups
+	// erasedUntil is the end of the last batch that held a tombstone.
+	erasedUntil record.Offset
+	sweeper     alarm // set only while there are groups
 }
 
 type offsetKey struct {
@@ -72,12 +74,15 @@ func (s *shard) applyEntry(entry Entry, at record.Offset, batch record.Batch) {
 		}
 		g = s.addGroup(entry.Group)
 	}
+	if entry.Offset == nil && entry.Membership == nil {
+		s.erasedUntil = batch.NextOffset()
+	}
 	g.writtenUntil = batch.NextOffset()
 	switch {
 	case entry.Offset != nil && batch.Transactional():
 		g.addPending(entry.TopicPartition, stored{Offset: *entry.Offset, at: at, producer: batch.Producer().ID})
 	case entry.Offset != nil:
-		g.setOffset(entry.TopicPartition, stored{Offset: *entry.Offset, at: at})
+		g.setOffset(entry.TopicPartition, stored{Offset: *entry.Offset, at: at, until: batch.NextOffset()})
 	case entry.IsOffset:
 		g.dropOffsets(entry.TopicPartition)
 	case entry.Membership == nil:

@@ -91,7 +91,7 @@ func (r *Replica) advance() {
 	l := r.leading
 	// Below the minimum the watermark stands still. That is what keeps the replicas that
 	// left the ISR in this state eligible to lead.
-	if l == nil || len(r.state.ISR) < r.minISR() {
+	if l == nil || r.BelowMinISR() {
 		return
 	}
 	reached := r.vouchedEnd()
@@ -120,6 +120,9 @@ func (r *Replica) waitsFor(f *follower) bool {
 	p := r.leading.proposal
 	return r.inISR(f.id) || p != nil && p.joining == f || r.keepingUp(f) && r.mayJoin(f) && !r.withholds(f)
 }
+
+// BelowMinISR reports whether the ISR is too small for anything more to be committed.
+func (r *Replica) BelowMinISR() bool { return len(r.state.ISR) < r.minISR() }
 
 func (r *Replica) inISR(id proto.NodeID) bool { return slices.Contains(r.state.ISR, id) }
 

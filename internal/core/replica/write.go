@@ -89,7 +89,7 @@ func (r *Replica) admit(p *proto.ProducePartition, acks proto.Acks) proto.Status
 	if err != nil {
 		return batchStatus(err)
 	}
-	if acks == proto.AcksAll && len(r.state.ISR) < r.minISR() {
+	if acks == proto.AcksAll && r.BelowMinISR() {
 		return proto.Status{Code: proto.NotEnoughReplicas}
 	}
 	return r.checkRecords(summary)
