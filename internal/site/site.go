@@ -74,7 +74,9 @@ func build(assets fs.FS, lessons []course.Lesson, base string) (*site, error) {
 		return nil, err
 	}
 	s.add(indexFile, html.Bytes())
-	s.add("sandbox/"+indexFile, html.Bytes())
+	for _, p := range appPages {
+		s.add(p.path+indexFile, html.Bytes())
+	}
 	for _, lesson := range lessons {
 		if !fs.ValidPath(lesson.ID) || lesson.ID == "." || strings.ContainsAny(lesson.ID, `/\`) {
 			return nil, fmt.Errorf("the lesson id %q cannot name a directory", lesson.ID)
