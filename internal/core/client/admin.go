@@ -48,6 +48,7 @@ func NewAdmin(env host.Env, options Options, timeout time.Duration) *Admin {
 	a.alarm = newAlarm(env, a.step)
 	a.cluster = newCluster(env, a.alarm, clusterSettings{
 		bootstrap:      options.Bootstrap,
+		first:          options.First,
 		rebootstrap:    true,
 		requestTimeout: min(adminRequestTimeout, timeout/2), // leaves time to try another broker
 		retry:          adminBackoff,

@@ -26,7 +26,9 @@ var ErrClosed = errors.New("the client is closed")
 type Options struct {
 	// Bootstrap lists addresses of brokers, through any of which the others are found.
 	Bootstrap []string
-	Codecs    record.Codecs
+	// First, if set, is tried before them, because it is known to answer.
+	First  string
+	Codecs record.Codecs
 	// Partitioner, if set, places a producer's records that name no partition.
 	Partitioner Partitioner
 	// OnRetry, if set, hears of each batch that a producer will send again.

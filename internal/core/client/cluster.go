@@ -15,6 +15,7 @@ const staleAnswers = 3
 
 type clusterSettings struct {
 	bootstrap      []string
+	first          string
 	rebootstrap    bool
 	autoCreate     bool
 	requestTimeout time.Duration
@@ -123,6 +124,9 @@ func (c *cluster) peerAt(address string) *peer {
 
 // pick chooses whom to ask when any broker will do. It returns nil if there is no address.
 func (c *cluster) pick() *peer {
+	if c.first != "" && len(c.brokers) == 0 && c.peerAt(c.first).failures == 0 {
+		return c.peerAt(c.first)
+	}
 	var candidates []*peer
 	for _, node := range c.brokers {
 		candidates = append(candidates, c.peerAt(node.Address))

@@ -79,6 +79,7 @@ func NewConsumer(env host.Env, settings *config.Consumer, options Options) *Cons
 	c.alarm = newAlarm(env, c.step)
 	c.cluster = newCluster(env, c.alarm, clusterSettings{
 		bootstrap:      options.Bootstrap,
+		first:          options.First,
 		rebootstrap:    settings.Rebootstrap,
 		autoCreate:     settings.AllowAutoCreate,
 		requestTimeout: settings.RequestTimeout,

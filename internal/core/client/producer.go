@@ -103,6 +103,7 @@ func NewProducer(env host.Env, settings *config.Producer, options Options) *Prod
 	p.alarm = newAlarm(env, p.step)
 	p.cluster = newCluster(env, p.alarm, clusterSettings{
 		bootstrap:      options.Bootstrap,
+		first:          options.First,
 		rebootstrap:    settings.Rebootstrap,
 		autoCreate:     true,
 		requestTimeout: settings.RequestTimeout,

@@ -71,15 +71,35 @@ func ask[R proto.Response](a *admin, request proto.Request) (R, error) {
 	return await(a.s, func(env host.Env, done func(R, error)) { client.Ask(a.on(env), request, done) })
 }
 
-// firstContact asks for metadata, and says plainly if no broker answers.
-func (s *Session) firstContact(reach client.Options, timeout time.Duration, request *proto.MetadataRequest) (*proto.MetadataResponse, error) {
-	a := &admin{s: s, options: reach, timeout: timeout}
-	defer a.close()
-	response, err := ask[*proto.MetadataResponse](a, request)
+// firstContact asks every bootstrap address for metadata at once, so that one that is silent
+// costs no time, and notes in reach which answered. It says plainly if none does.
+func (s *Session) firstContact(reach *client.Options, timeout time.Duration, request *proto.MetadataRequest) (*proto.MetadataResponse, error) {
+	type answer struct {
+		from     string
+		response *proto.MetadataResponse
+	}
+	var admins []*admin
+	for _, address := range reach.Bootstrap {
+		a := &admin{s: s, options: client.Options{Bootstrap: []string{address}}, timeout: timeout}
+		defer a.close()
+		admins = append(admins, a)
+	}
+	first, err := await(s, func(env host.Env, done func(answer, error)) {
+		left := len(admins)
+		for _, a := range admins {
+			client.Ask(a.on(env), request, func(response *proto.MetadataResponse, err error) {
+				if left--; left == 0 || left > 0 && err == nil {
+					left = 0
+					done(answer{a.options.Bootstrap[0], response}, err)
+				}
+			})
+		}
+	})
+	reach.First = first.from
 	if unworded(err) {
 		err = fmt.Errorf("Cannot reach a broker at %s: %w", strings.Join(reach.Bootstrap, ","), err)
 	}
-	return response, err
+	return first.response, err
 }
 
 // adminFlags declares the flags of a command that administers a cluster.
@@ -102,7 +122,7 @@ func (s *Session) withAdmin(flags settingFlags, work func(*admin) error) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.firstContact(reach, patience(values, "default.api.timeout.ms", settings.APITimeout), &proto.MetadataRequest{}); err != nil {
+	if _, err := s.firstContact(&reach, patience(values, "default.api.timeout.ms", settings.APITimeout), &proto.MetadataRequest{}); err != nil {
 		return err
 	}
 	a := &admin{s: s, options: reach, timeout: settings.APITimeout}

@@ -79,7 +79,7 @@ func runConsumer(s *Session, o *options) error {
 	if err != nil {
 		return err
 	}
-	topics, err := c.findTopics(reach, patience(values, "default.api.timeout.ms", c.settings.APITimeout), included)
+	topics, err := c.findTopics(&reach, patience(values, "default.api.timeout.ms", c.settings.APITimeout), included)
 	if err != nil {
 		return err
 	}
@@ -178,7 +178,7 @@ func (c *consoleConsumer) who() string {
 	return "Consumer clientId=" + c.settings.ClientID
 }
 
-func (c *consoleConsumer) findTopics(reach client.Options, timeout time.Duration, included pattern) ([]string, error) {
+func (c *consoleConsumer) findTopics(reach *client.Options, timeout time.Duration, included pattern) ([]string, error) {
 	if c.o.has("include") {
 		cluster, err := c.firstContact(reach, timeout, included.request())
 		if err != nil {

@@ -87,7 +87,7 @@ func runProducer(s *Session, o *options) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := s.firstContact(reach, patience(values, "max.block.ms", c.settings.MaxBlock), &proto.MetadataRequest{Topics: []string{*topic}})
+	cluster, err := s.firstContact(&reach, patience(values, "max.block.ms", c.settings.MaxBlock), &proto.MetadataRequest{Topics: []string{*topic}})
 	if err != nil {
 		return err
 	}
