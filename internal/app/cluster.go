@@ -1,7 +1,6 @@
 package app
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -12,100 +11,175 @@ import (
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
-// mostMessages bounds the moving dots, which SVG draws slowly beyond a few hundred.
-const mostMessages = 120
-
 // clusterMap draws the processes, who talks to whom, and the messages on their way.
-func clusterMap(l words.Language, cluster view.Cluster, width int) app.UI {
-	places := arrange(cluster.Processes, width)
-	var nodes []app.UI
-	for _, process := range cluster.Processes {
-		nodes = append(nodes, node(l, cluster, process, places.boxes[process.Name]))
-	}
-	lines, labels := links(l, cluster, places)
-	return app.Section().Class("card", "cluster").Body(
-		app.Header().Body(app.H3().Text(l.Say(words.Cluster)), span("label", l.Say(words.MessageKey))),
-		svg("svg", "", "width", width, "height", places.height, "viewBox", fmt.Sprintf("0 0 %d %d", width, places.height)).Body(
-			svg("g", "links").Body(lines...),
-			svg("g", "nodes").Body(nodes...),
-			svg("g", "messages", "aria-hidden", true).Body(messages(l, cluster, places)...),
-			svg("g", "faults").Body(labels...),
-		),
+type clusterMap struct {
+	l          words.Language
+	cluster    view.Cluster
+	topics     []view.Topic // those on show
+	places     layout
+	live       bool // it has controls
+	heartbeats bool
+	target     target
+}
+
+// frame puts the messages, which move in every frame, over the backdrop.
+func (m clusterMap) frame(backdrop app.UI) app.UI {
+	return svg("svg", "", "width", m.places.width, "height", m.places.height).Body(
+		backdrop,
+		svg("g", "messages", "aria-hidden", true).Body(m.messages()...),
 	)
 }
 
-func node(l words.Language, cluster view.Cluster, p view.Process, b box) app.UI {
-	title, detail := p.Name, l.Say(words.Consumer)
-	switch p.Role {
-	case view.Broker:
-		title, detail = l.Say(words.Broker, p.Name), duties(l, cluster, p.Name, b.width < widestNode)
-	case view.Producer:
-		detail = "acks=" + p.Acks
-	case view.Controller:
-		if p.Name == string(view.Controller) {
-			title = l.Say(words.Controller)
-		} else if p.Active {
-			title += " ★"
-		}
-	case view.Consumer:
+func (m clusterMap) backdrop() app.UI {
+	_, aimed := processNamed(m.cluster, m.target.name)
+	nodes := make([]app.UI, len(m.cluster.Processes))
+	for i, p := range m.cluster.Processes {
+		nodes[i] = m.node(p, p.Name == m.target.name || !aimed && i == 0)
 	}
-	tone := words.Plain
+	lines, labels := m.links()
+	return svg("g", "").Body(
+		svg("g", "links", "aria-hidden", true).Body(lines...),
+		svg("g", "nodes").Body(nodes...),
+		svg("g", "faults").Body(labels...),
+	)
+}
+
+// condition is how a process looks. Each has its own outline, sign and words.
+type condition struct {
+	class, sign, detail string
+}
+
+func (m clusterMap) conditionOf(p view.Process, brief bool) condition {
+	l := m.l
 	switch {
+	case isDown(p.State) && brief:
+		return condition{"failure", "✕ ", l.State(p.State)}
 	case isDown(p.State):
-		tone, title, detail = words.Failure, "✕ "+title, l.Say(words.Since, l.State(p.State), words.Clock(p.SinceMs))
-		if b.width < widestNode {
-			detail = l.State(p.State)
-		}
+		return condition{"failure", "✕ ", l.Say(words.Since, l.State(p.State), words.Clock(p.SinceMs))}
+	case p.State == view.Frozen:
+		return condition{"frozen", "‖ ", l.State(p.State)}
 	case p.State == view.Finished:
-		detail += " ✓"
-	case p.State != view.Running:
-		tone, detail = words.Risk, l.State(p.State)
+		return condition{"plain", "✓ ", m.duty(p, brief)}
 	case p.Isolated:
-		tone, detail = words.Risk, l.Say(words.Isolated)
+		return condition{"risk isolated", "⊘ ", l.Say(words.Isolated)}
+	case p.State != view.Running:
+		return condition{"risk", "", l.State(p.State)}
 	case p.Fenced:
-		tone, detail = words.Risk, l.Say(words.Fenced)
+		return condition{"risk", "! ", l.Say(words.Fenced)}
+	case p.Role == view.Broker && lagging(m.cluster, p.Name):
+		return condition{"lagging", "◔ ", l.Say(words.Lagging)}
 	}
-	radius, letters := b.height/2, int(b.width-16)/6
+	return condition{"plain", "", m.duty(p, brief)}
+}
+
+// lagging reports whether a broker has a replica that is out of the ISR and behind the leader.
+func lagging(cluster view.Cluster, broker string) bool {
+	for _, topic := range cluster.Topics {
+		for _, p := range topic.Partitions {
+			if len(p.ISR) == len(p.Replicas) || p.Leader == proto.NoNode {
+				continue
+			}
+			if slices.ContainsFunc(p.Replicas, func(r view.Replica) bool { return brokerName(r.Broker) == broker && !slices.Contains(p.ISR, r.Broker) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func processTitle(l words.Language, p view.Process) string {
+	switch {
+	case p.Role == view.Broker:
+		return l.Say(words.Broker, p.Name)
+	case p.Name == string(view.Controller):
+		return l.Say(words.Controller)
+	}
+	return p.Name
+}
+
+func isClient(p view.Process) bool { return p.Role == view.Producer || p.Role == view.Consumer }
+
+// node draws a process. One node is the map's stop for the Tab key, and arrows reach the others.
+func (m clusterMap) node(p view.Process, tabStop bool) app.UI {
+	b := m.places.boxes[p.Name]
+	c := m.conditionOf(p, b.width < widestNode)
+	title := processTitle(m.l, p)
+	label := title + ": " + c.detail
+	if p.Active && m.places.controllers > 1 && c.sign == "" {
+		c.sign = "★ "
+	}
+	x, y, width, height := int(b.x), int(b.y), int(b.width), int(b.height)
+	radius, letters := height/2, (width-12)/6
 	if p.Role == view.Broker {
 		radius = 8
 	}
-	parts := []app.UI{
-		svg("title", "").Text(title + ": " + l.State(p.State)),
-		svg("rect", "", "x", b.x-b.width/2, "y", b.y-b.height/2, "width", b.width, "height", b.height, "rx", radius),
+	outline := func(class string, out int) app.UI {
+		return svg("rect", class, "x", x-width/2-out, "y", y-height/2-out, "width", width+2*out, "height", height+2*out, "rx", radius+out)
 	}
-	if p.Role == view.Controller {
-		parts = append(parts, svg("text", "name", "x", b.x, "y", b.y+4).Text(title))
+	parts := []app.UI{svg("title", "").Text(label), outline("body", 0)}
+	if p.Isolated {
+		parts = append(parts, outline("moat", 3))
+	}
+	if height < nodeHeight {
+		parts = append(parts, svg("text", "name small", "x", x, "y", y+4).Text(c.sign+shorten(title, letters-len([]rune(c.sign)))))
 	} else {
 		parts = append(parts,
-			svg("text", "name", "x", b.x, "y", b.y-3).Text(shorten(title, letters*4/5)),
-			svg("text", "detail", "x", b.x, "y", b.y+14).Text(shorten(detail, letters)))
+			svg("text", "name", "x", x, "y", y-3).Text(c.sign+shorten(title, letters*4/5-len([]rune(c.sign)))),
+			svg("text", "detail", "x", x, "y", y+14).Text(shorten(c.detail, letters)))
 	}
-	return svg("g", string(p.Role)+" "+string(tone), "data-process", p.Name).Body(parts...)
+	node := svg("g", string(p.Role)+" "+c.class, "data-process", p.Name, "aria-label", label).Body(parts...)
+	if !m.live {
+		return node.Role("img")
+	}
+	stop := -1
+	if tabStop {
+		stop = 0
+	}
+	return node.ID("process-"+p.Name).Role("button").Attr("tabindex", stop).Aria("expanded", p.Name == m.target.name).
+		Attr("data-do", "aim").Attr("data-on", p.Name).Attr("data-target", p.Name)
 }
 
-func duties(l words.Language, cluster view.Cluster, broker string, brief bool) string {
-	var led []string
-	holds := false
-	for _, topic := range cluster.Topics {
+// duty is what a healthy process does.
+func (m clusterMap) duty(p view.Process, brief bool) string {
+	switch {
+	case p.Role == view.Broker:
+		return m.duties(p.Name, brief)
+	case p.Role == view.Producer:
+		return "acks=" + p.Acks
+	case p.Active:
+		return m.l.Say(words.ActiveController)
+	case p.Role == view.Controller:
+		return m.l.Say(words.StandbyController)
+	case p.Group != "":
+		return m.l.Say(words.InGroup, p.Group)
+	}
+	return m.l.Say(words.Consumer)
+}
+
+func (m clusterMap) duties(broker string, brief bool) string {
+	id, _ := strconv.Atoi(broker)
+	var last proto.TopicPartition
+	led, holds := 0, false
+	for _, topic := range m.topics {
 		for _, p := range topic.Partitions {
-			if brokerName(p.Leader) == broker {
-				led = append(led, p.String())
+			if int(p.Leader) == id {
+				led, last = led+1, p.TopicPartition
 			}
-			holds = holds || slices.ContainsFunc(p.Replicas, func(r view.Replica) bool { return brokerName(r.Broker) == broker })
+			holds = holds || slices.ContainsFunc(p.Replicas, func(r view.Replica) bool { return int(r.Broker) == id })
 		}
 	}
 	const longestName = 12
 	switch {
-	case len(led) == 1 && !brief && len(led[0]) <= longestName:
-		return l.Say(words.LeadsOne, led[0])
-	case len(led) > 1 && !brief:
-		return l.Say(words.LeadsMany, len(led))
-	case len(led) > 0:
-		return l.Say(words.Leads, len(led))
+	case led == 1 && !brief && len(last.String()) <= longestName:
+		return m.l.Say(words.LeadsOne, last.String())
+	case led > 1 && !brief:
+		return m.l.Say(words.LeadsMany, led)
+	case led > 0:
+		return m.l.Say(words.Leads, led)
 	case holds:
-		return l.Say(words.Follows)
+		return m.l.Say(words.Follows)
 	}
-	return l.Say(words.NoReplicas)
+	return m.l.Say(words.NoReplicas)
 }
 
 func brokerName(id proto.NodeID) string { return strconv.Itoa(int(id)) }

@@ -10,13 +10,16 @@ import (
 
 // Lengths in pixels.
 const (
-	nodeHeight       = 46
-	controllerHeight = 26
-	widestNode       = 148
-	leastAbreast     = 178 // for each node, if clients and brokers are to share a row
-	leastInRow       = 108 // for each node of any row
-	rowGap           = 26
-	arcDepth         = 26
+	nodeHeight   = 46
+	chipHeight   = 26 // of a controller, and of each of many clients
+	chipGap      = 8
+	leastChip    = 92
+	margin       = 4 // for the rings around a node
+	widestNode   = 148
+	leastAbreast = 178 // for each node, if clients and brokers are to share a row
+	leastInRow   = 104 // for each node of any row
+	rowGap       = 38
+	arcDepth     = 26
 )
 
 type point struct{ x, y float64 }
@@ -35,9 +38,11 @@ type box struct {
 
 // layout is where each process is drawn.
 type layout struct {
-	boxes  map[string]box
-	pitch  float64 // between neighbours in the brokers' row
-	height int
+	boxes         map[string]box
+	pitch         float64 // between neighbours in the brokers' row
+	width, height int
+	controllers   int
+	crowded       bool // the clients are many, and drawn small
 }
 
 // arrange puts the controllers above the brokers, with producers to the left and consumers to
@@ -52,30 +57,45 @@ func arrange(processes []view.Process, width int) layout {
 		return names
 	}
 	brokers, producers, consumers := named(view.Broker), named(view.Producer), named(view.Consumer)
-	perRow := max(1, width/leastInRow)
-	var rows [][]string
-	// Equal flanks keep the brokers in place as clients come.
-	if flank := max(1, len(producers), len(consumers)); (len(brokers)+2*flank)*leastAbreast <= width {
-		rows = [][]string{slices.Concat(make([]string, flank-len(producers)), producers, brokers, consumers, make([]string, flank-len(consumers)))}
-	} else {
-		rows = slices.Collect(slices.Chunk(brokers, perRow))
-		rows = slices.AppendSeq(rows, slices.Chunk(slices.Concat(producers, consumers), perRow))
+	controllers, clients := named(view.Controller), slices.Concat(producers, consumers)
+	l := layout{boxes: map[string]box{}, width: width, controllers: len(controllers)}
+	perRow, top := max(1, width/leastInRow), margin
+	for row := range slices.Chunk(controllers, perRow) {
+		l.place(row, width, top, chipHeight)
+		top += chipHeight + chipGap
 	}
+	top += 20 - chipGap
 
-	l := layout{boxes: map[string]box{}}
-	l.place(named(view.Controller), width, 1, controllerHeight)
-	top := controllerHeight + 22
+	rows := evenRows(brokers, perRow)
+	// Equal flanks keep the brokers in place as clients come.
+	switch flank := max(1, len(producers), len(consumers)); {
+	case (len(brokers)+2*flank)*leastAbreast <= width:
+		rows = [][]string{slices.Concat(make([]string, flank-len(producers)), producers, brokers, consumers, make([]string, flank-len(consumers)))}
+	case len(clients) > perRow:
+		l.crowded = true
+	case len(clients) > 0:
+		rows = append(rows, clients)
+	}
 	for i, row := range rows {
 		if pitch := l.place(row, width, top, nodeHeight); i == 0 {
 			l.pitch = pitch
 		}
 		top += nodeHeight + rowGap
-		if i+1 < len(rows) {
-			top += rowGap / 2
+	}
+	if l.crowded {
+		for _, row := range evenRows(clients, max(1, width/leastChip)) {
+			l.place(row, width, top, chipHeight)
+			top += chipHeight + chipGap
 		}
 	}
-	l.height = top + 16
+	l.height = top + 2
 	return l
+}
+
+// evenRows shares names among as few rows as will hold them.
+func evenRows(names []string, most int) [][]string {
+	rows := max(1, (len(names)+most-1)/most)
+	return slices.Collect(slices.Chunk(names, max(1, (len(names)+rows-1)/rows)))
 }
 
 func (l layout) place(row []string, width, top, height int) (pitch float64) {

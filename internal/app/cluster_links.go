@@ -1,6 +1,7 @@
 package app
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
+
+// mostMessages bounds the moving dots, which SVG draws slowly beyond a few hundred.
+const mostMessages = 120
 
 // tangle is the number of links above which they are drawn faintly.
 const tangle = 16
@@ -30,7 +34,7 @@ func (l layout) between(from, to string) (curve, bool) {
 
 // talkers lists the running processes that have business together: brokers with the active
 // controller, followers with their leaders, and clients with the leaders of their topic.
-func talkers(cluster view.Cluster) []pair {
+func talkers(cluster view.Cluster, topics []view.Topic, wanted func(client string) bool) []pair {
 	running := map[string]bool{}
 	for _, p := range cluster.Processes {
 		running[p.Name] = p.State == view.Running
@@ -44,18 +48,18 @@ func talkers(cluster view.Cluster) []pair {
 	}
 	for _, p := range cluster.Processes {
 		for _, other := range cluster.Processes {
-			if p.Role == view.Broker && !p.Fenced && other.Active {
+			if other.Active && p.Name != other.Name && !isClient(p) && !p.Fenced {
 				join(p.Name, other.Name)
 			}
 		}
 	}
-	for _, topic := range cluster.Topics {
+	for _, topic := range topics {
 		for _, partition := range topic.Partitions {
 			for _, replica := range partition.Replicas {
 				join(brokerName(replica.Broker), brokerName(partition.Leader))
 			}
 			for _, p := range cluster.Processes {
-				if p.Topic == topic.Name {
+				if p.Topic == topic.Name && wanted(p.Name) {
 					join(p.Name, brokerName(partition.Leader))
 				}
 			}
@@ -64,65 +68,104 @@ func talkers(cluster view.Cluster) []pair {
 	return pairs
 }
 
-// links draws a line for each pair with business, a message or a fault, and labels the faults.
-func links(l words.Language, cluster view.Cluster, places layout) (lines, labels []app.UI) {
-	var faulty []pair
-	for _, fault := range cluster.Links {
-		way, ok := places.between(fault.From, fault.To)
-		if !ok || slices.Contains(faulty, pairOf(fault.From, fault.To)) {
-			continue
+// links draws a line for each pair with business or a fault, and labels the faults. Of many
+// clients, only the target has its lines.
+func (m clusterMap) links() (lines, labels []app.UI) {
+	aimed := pairOf(m.target.name, m.target.peer)
+	var drawn []pair
+	line := func(p pair, class string) (curve, bool) {
+		way, ok := m.places.between(p[0], p[1])
+		if !ok || slices.Contains(drawn, p) {
+			return way, false
 		}
-		faulty = append(faulty, pairOf(fault.From, fault.To))
-		text := "+" + l.Duration(fault.DelayMs)
-		if fault.Held {
-			text = l.Say(words.Held)
+		drawn = append(drawn, p)
+		path := way.String()
+		link := svg("g", class+only(p == aimed, " aimed")).Body(svg("path", "reach", "d", path), svg("path", "", "d", path))
+		if m.live {
+			link.Attr("data-do", "aim").Attr("data-on", p[0]+" "+p[1])
 		}
-		middle := way.at(0.5)
-		lines = append(lines, svg("path", "risk", "d", way))
-		labels = append(labels, svg("text", "", "x", middle.x, "y", middle.y+14).Text(text))
+		lines = append(lines, link)
+		return way, true
 	}
-	pairs := talkers(cluster)
-	for _, m := range cluster.Messages[:min(len(cluster.Messages), mostMessages)] {
-		if p := pairOf(m.From, m.To); !slices.Contains(pairs, p) {
-			pairs = append(pairs, p)
+	var labelled []point
+	for _, fault := range m.cluster.Links {
+		if way, ok := line(pairOf(fault.From, fault.To), "risk"); ok && !slices.ContainsFunc(labelled, way.at(0.5).crowds) {
+			middle := way.at(0.5)
+			labelled = append(labelled, middle)
+			labels = append(labels, svg("text", "", "x", int(middle.x), "y", int(middle.y)+14).Text(describeFault(m.l, fault)))
 		}
 	}
+	pairs := talkers(m.cluster, m.topics, func(client string) bool { return !m.places.crowded || client == m.target.name })
 	for _, p := range pairs {
-		if way, ok := places.between(p[0], p[1]); ok && !slices.Contains(faulty, p) {
-			lines = append(lines, svg("path", only(len(pairs) > tangle, "faint"), "d", way))
+		line(p, only(len(pairs) > tangle && !slices.Contains(p[:], m.target.name), "faint"))
+	}
+	line(aimed, "")
+	slices.Reverse(lines) // faults lie on top
+	return lines, labels
+}
+
+func describeFault(l words.Language, fault view.LinkFault) string {
+	if fault.Held {
+		return l.Say(words.Held)
+	}
+	return "+" + l.Duration(fault.DelayMs)
+}
+
+// heartbeatAPIs are those that a cluster calls all the time, whatever happens.
+var heartbeatAPIs = []string{"broker_heartbeat", "heartbeat", "fetch_metadata", "raft"}
+
+// inFlight is the messages to show. A heartbeat is among them on request, or if a fault has it.
+func (m clusterMap) inFlight() []view.Message {
+	var shown []view.Message
+	for _, message := range m.cluster.Messages {
+		faulty := func(f view.LinkFault) bool { return f.From == message.From && f.To == message.To }
+		if m.heartbeats || !slices.Contains(heartbeatAPIs, message.API) || slices.ContainsFunc(m.cluster.Links, faulty) {
+			if shown = append(shown, message); len(shown) == mostMessages {
+				break
+			}
 		}
 	}
-	return lines, labels
+	return shown
 }
 
 // messages draws each message where simulated time has brought it. A held one waits halfway.
 // Each is labelled if there is room.
-func messages(l words.Language, cluster view.Cluster, places layout) []app.UI {
-	var dots []app.UI
+func (m clusterMap) messages() []app.UI {
+	var dots, labels []app.UI
 	var labelled []point
-	for _, m := range cluster.Messages[:min(len(cluster.Messages), mostMessages)] {
-		way, ok := places.between(m.From, m.To)
+	for _, message := range m.inFlight() {
+		way, ok := m.places.between(message.From, message.To)
 		if !ok {
 			continue
 		}
 		progress := 0.5
-		if !m.Held {
-			progress = float64(m.Percent) / 100
+		if !message.Held {
+			progress = float64(message.Percent) / 100
 		}
 		at, radius := way.at(progress), 4
-		if m.Records {
+		if message.Records {
 			radius = 6
 		}
-		class := only(m.Reply, "reply ") + only(m.Records, "records ") + only(m.Held, "held")
-		dots = append(dots, svg("circle", class, "cx", at.x, "cy", at.y, "r", radius))
-		if !slices.ContainsFunc(labelled, at.crowds) {
+		class := only(message.Reply, "reply ") + only(message.Records, "records ") + only(message.Held, "held")
+		dots = append(dots, svg("circle", class, "cx", int(at.x), "cy", int(at.y), "r", radius))
+		if !slices.ContainsFunc(labelled, at.crowds) && !m.places.covers(point{at.x, at.y - 12}) {
 			labelled = append(labelled, at)
-			label := strings.TrimPrefix(strings.TrimPrefix(m.API, "replica_"), "broker_") // its ends say as much
-			if m.Reply {
-				label = l.Say(words.Reply, label)
+			label := strings.TrimPrefix(strings.TrimPrefix(message.API, "replica_"), "broker_") // its ends say as much
+			if message.Reply {
+				label = m.l.Say(words.Reply, label)
 			}
-			dots = append(dots, svg("text", "", "x", at.x, "y", at.y-8).Text(label))
+			labels = append(labels, svg("text", "", "x", int(at.x), "y", int(at.y)-8).Text(label))
 		}
 	}
-	return dots
+	return []app.UI{svg("g", "").Body(dots...), svg("g", "").Body(labels...)}
+}
+
+// covers reports whether a node lies at a point.
+func (l layout) covers(at point) bool {
+	for _, b := range l.boxes {
+		if math.Abs(at.x-b.x) < b.width/2 && math.Abs(at.y-b.y) < b.height/2 {
+			return true
+		}
+	}
+	return false
 }

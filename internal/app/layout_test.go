@@ -18,8 +18,8 @@ func TestRulerShowsTheLogEndAndOnlyOffsetsInTheWindow(t *testing.T) {
 		start := record.Offset(rapid.IntRange(0, 1_000_000).Draw(t, "start"))
 		end := start + record.Offset(rapid.IntRange(0, 100).Draw(t, "length"))
 		stored := view.Record{HasKey: true, Key: rapid.String().Draw(t, "key")}
-		r := newRuler(view.Partition{Replicas: []view.Replica{{Start: start, End: end, Records: []view.Record{stored}}}}, width)
-		if r.From < start || end >= r.until() || int(end-r.From) > mostSlots(width) || r.SlotWidth < stackedSlot {
+		r := newRuler(view.Partition{Replicas: []view.Replica{{Start: start, End: end, Records: []view.Record{stored}}}}, width, lens{})
+		if r.from < start || end >= r.until() || int(end-r.from) > mostSlots(width) || r.slotWidth() < stackedSlot {
 			t.Fatalf("ruler %+v", r)
 		}
 		if caption := r.caption(stored); columns(caption) > r.letters()+1 {
@@ -35,7 +35,7 @@ func TestNodesStayInsideTheMapAndApart(t *testing.T) {
 		for _, group := range []struct {
 			role        view.Role
 			least, most int
-		}{{view.Controller, 1, 3}, {view.Broker, 1, 9}, {view.Producer, 0, 6}, {view.Consumer, 0, 6}} {
+		}{{view.Controller, 1, 9}, {view.Broker, 1, 9}, {view.Producer, 0, 32}, {view.Consumer, 0, 32}} {
 			for i := range rapid.IntRange(group.least, group.most).Draw(t, string(group.role)) {
 				processes = append(processes, view.Process{Name: string(group.role) + strconv.Itoa(i), Role: group.role})
 			}

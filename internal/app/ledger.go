@@ -25,6 +25,11 @@ func ledger(l words.Language, figures view.Ledger) app.UI {
 		{"unavailable", words.Unavailable, figures.Unavailable, words.Risk, false},
 		{"processed", words.Processed, figures.Processed, words.Plain, true},
 		{"reordered", words.Reordered, figures.Reordered, words.Risk, false},
+		{"aborted", words.LedgerAborted, figures.Aborted, words.Plain, false},
+		{"processed_aborted", words.LedgerProcessedAborted, figures.ProcessedAborted, words.Risk, false},
+		{"processed_out_of_order", words.LedgerOutOfOrder, figures.ProcessedOutOfOrder, words.Risk, false},
+		{"repeated", words.LedgerRepeated, figures.Repeated, words.Risk, false},
+		{"skipped", words.LedgerSkipped, figures.Skipped, words.Failure, false},
 		{"duplicated", words.Duplicated, figures.Duplicated, words.Risk, true},
 		{"lost", words.LostRecords, figures.Lost, words.Failure, true},
 	} {

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"hash/crc32"
 	"slices"
 	"strconv"
 
@@ -13,37 +12,15 @@ import (
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
-const keyColours = 6 // the classes key0 to key5
-
-// partitionCard draws a partition's replicas under one ruler. It is a component of its own so
-// that go-app skips it while nothing in it changes.
+// partitionCard draws a partition's replicas and readers under one ruler. Each is a lane: its
+// figures in words, beside a drawing that says the same.
 type partitionCard struct {
-	app.Compo
-	Language  words.Language
-	Partition view.Partition
-	States    map[string]view.State // of the brokers, by name
-	Readers   []reader
-	Ruler     ruler
-}
-
-type reader struct {
-	Name     string
-	Position record.Offset
-}
-
-func newPartitionCard(l words.Language, p view.Partition, processes []view.Process, width int) *partitionCard {
-	c := &partitionCard{Language: l, Partition: p, States: map[string]view.State{}, Ruler: newRuler(p, width)}
-	for _, process := range processes {
-		if process.Role == view.Broker {
-			c.States[process.Name] = process.State
-		}
-		for _, position := range process.Reading {
-			if position.TopicPartition == p.TopicPartition && position.Offset >= 0 {
-				c.Readers = append(c.Readers, reader{process.Name, position.Offset})
-			}
-		}
-	}
-	return c
+	l        words.Language
+	cluster  view.Cluster
+	p        view.Partition
+	ruler    ruler
+	live     bool // it has controls
+	selected *view.RecordRef
 }
 
 func leaderOf(p view.Partition) *view.Replica {
@@ -67,127 +44,157 @@ func isDown(state view.State) bool {
 	return slices.Contains([]view.State{view.Stopped, view.Killed, view.PowerCut, view.Wiped, view.Halted}, state)
 }
 
-func (c *partitionCard) Render() app.UI {
-	l, p := c.Language, c.Partition
+func (c partitionCard) draw() app.UI {
+	l, p, r := c.l, c.p, c.ruler
 	rows := []app.UI{c.scale()}
 	for _, replica := range p.Replicas {
 		rows = append(rows, c.replica(replica))
 	}
-	for _, reader := range c.Readers {
-		rows = append(rows, c.reader(reader))
+	lanes := app.Div().Class("lanes").Body(slices.Concat(rows, c.transactions(), c.readers())...)
+	if c.live {
+		lanes.TabIndex(0).Role("group").Aria("label", l.Say(words.RulerOf, p.String())).Attr("data-ruler", p.String())
 	}
-	return app.Section().Class("card", "partition", only(c.Ruler.Stacked, "stacked")).DataSet("partition", p.String()).Body(
+	return app.Section().Class("card", "partition", only(r.stacked, "stacked")).DataSet("partition", p.String()).Body(
 		app.Header().Body(
 			app.H3().Text(p.String()),
 			optional(p.Leader == proto.NoNode, span("badge failure", l.Say(words.NoLeader))),
 			span("badge isr "+string(health(p)), l.Say(words.ISRCount, len(p.ISR), len(p.Replicas), p.MinISR)),
 			span("label", l.Say(words.LeaderEpoch, p.LeaderEpoch)),
-			optional(c.Ruler.Legend, span("label legend", l.Say(words.Legend))),
+			optional(r.start > 0, span("label log-start", l.Say(words.LogStartsAt, r.start))),
+			optional(r.legend, span("label legend", l.Say(words.Legend))),
 		),
-		app.Div().Body(rows...),
+		c.strip(),
+		lanes,
 	)
 }
 
-// row lays out a label and one slot for each offset of the ruler.
-func (c *partitionCard) row(class string, label []app.UI, slot func(record.Offset, app.HTMLDiv) app.UI) app.HTMLDiv {
-	var slots []app.UI
-	for offset := c.Ruler.From; offset < c.Ruler.until(); offset++ {
-		slots = append(slots, slot(offset, app.Div().Class(only(offset == c.Partition.HighWatermark, "watermark"))))
-	}
-	return app.Div().Class("lane", class).Body(app.Div().Class("who").Body(label...), app.Div().Class("slots").Body(slots...))
+func (c partitionCard) lane(class string, height int, who, marks []app.UI) app.HTMLDiv {
+	return app.Div().Class("lane", class).Body(
+		app.Div().Class("who").Body(who...),
+		svg("svg", "", "width", c.ruler.pixels, "height", height, "aria-hidden", true).Body(marks...),
+	)
 }
 
-func (c *partitionCard) scale() app.UI {
-	watermark := c.Partition.HighWatermark
-	at, label := watermark, c.Language.Say(words.HighWatermark, watermark)
-	if watermark < c.Ruler.From {
-		at, label = c.Ruler.From, "← "+label
+// stretch is a box over some offsets, or nil if none is in sight.
+func (r ruler) stretch(class string, from, until record.Offset, y, height int) app.UI {
+	if from >= until || until <= r.from || from >= r.until() {
+		return nil
 	}
-	return c.row("scale", nil, func(offset record.Offset, slot app.HTMLDiv) app.UI {
-		return slot.Body(
-			optional(c.Ruler.numbers(offset), span("offset", strconv.FormatInt(int64(offset), 10)).Aria("hidden", true)),
-			optional(offset == at, span("flag "+c.Ruler.lean(offset), label)),
-		)
-	})
+	return svg("rect", class, "x", r.x(from), "y", y, "width", max(2, r.x(until)-r.x(from)), "height", height)
 }
 
-func (c *partitionCard) replica(r view.Replica) app.UI {
-	l, p := c.Language, c.Partition
-	state := c.States[strconv.Itoa(int(r.Broker))]
-	note := c.note(r)
-	noteAt := max(r.End, c.Ruler.From)
-	inline := !c.Ruler.Stacked && int(c.Ruler.until()-noteAt)*c.Ruler.SlotWidth >= noteWidth
-	label := []app.UI{
-		app.Strong().Text(l.Say(words.Broker, r.Broker)),
-		optional(isDown(state), span("badge failure", l.Say(words.Down))),
-		optional(state == view.Frozen, span("badge risk", l.State(state))),
-		optional(r.Broker == p.Leader, span("badge leader", l.Say(words.Leader))),
-		optional(slices.Contains(p.ISR, r.Broker), span("badge", "ISR")),
-		optional(slices.Contains(p.ELR, r.Broker), span("badge risk", "ELR")),
-		unseen(l.Say(words.ReplicaInWords, r.End, r.HighWatermark, r.Synced)),
-		optional(!inline, note),
-	}
-	return c.row(only(isDown(state), "down"), label, func(offset record.Offset, slot app.HTMLDiv) app.UI {
-		at := slices.IndexFunc(r.Records, func(stored view.Record) bool { return stored.Offset == offset })
-		if at < 0 {
-			return slot.Body(optional(inline && offset == noteAt, note))
+// inscribe writes over some offsets the first of the texts that fits, if any does.
+func (r ruler) inscribe(class string, from, until record.Offset, y int, texts ...string) app.UI {
+	for _, text := range texts {
+		if textWidth(text) <= r.x(until)-r.x(from) {
+			return svg("text", class, "x", r.x(from)+4, "y", y).Text(text)
 		}
-		return slot.Class(only(offset < r.Synced, "synced")).Body(c.cell(r.Records[at]))
-	}).DataSet("broker", r.Broker)
-}
-
-// note says what is special about a replica, if anything.
-func (c *partitionCard) note(r view.Replica) app.UI {
-	l, p := c.Language, c.Partition
-	leader := leaderOf(p)
-	switch {
-	case slices.ContainsFunc(r.Records, func(stored view.Record) bool { return stored.Lost }):
-		return span("note failure", l.Say(words.LostHere))
-	case r.End <= c.Ruler.From && r.End > r.Start:
-		return span("note", l.Say(words.EndsAt, r.End))
-	case leader != nil && slices.Contains(p.ISR, r.Broker) && r.End <= p.HighWatermark && p.HighWatermark < leader.End:
-		return span("note", l.Say(words.HoldsBack))
-	case r.End == r.Start:
-		return span("note", l.Say(words.EmptyLog))
 	}
 	return nil
 }
 
-func (c *partitionCard) cell(r view.Record) app.UI {
-	l := c.Language
-	key, colour := "null", "keyless"
-	if r.HasKey {
-		key, colour = strconv.Quote(r.Key), "key"+strconv.Itoa(int(crc32.ChecksumIEEE([]byte(r.Key))%keyColours))
+// mark is a path that starts at the boundary before an offset, or nil if that is out of sight.
+func (r ruler) mark(class string, offset record.Offset, y int, path string) app.UI {
+	if offset < r.from || offset > r.until() {
+		return nil
 	}
-	var under string
-	switch {
-	case r.Lost:
-		under = l.Say(words.Lost)
-	case c.Partition.LeaderEpoch > 0 && c.Ruler.SlotWidth < roomySlot:
-		under = "e" + strconv.Itoa(int(r.Epoch))
-	case c.Partition.LeaderEpoch > 0:
-		under = l.Say(words.Epoch, r.Epoch)
+	return svg("path", class, "d", "M"+strconv.Itoa(r.x(offset))+" "+strconv.Itoa(y)+path)
+}
+
+func (r ruler) tags(y int, tags ...tag) []app.UI {
+	var texts []app.UI
+	for _, t := range r.spread(tags) {
+		texts = append(texts, svg("text", "tag "+t.class, "x", t.x, "y", y).Text(t.text))
 	}
-	full := l.Say(words.RecordInFull, r.Offset, r.Epoch, key, strconv.Quote(r.Value))
-	return app.Div().Class("cell", colour, only(r.Offset >= c.Partition.HighWatermark, "unreplicated"), only(r.Lost, "lost")).
-		Role("img").Title(full).Aria("label", full+only(r.Lost, ", "+under)).Body(
-		app.B().Text(c.Ruler.caption(r)), optional(under != "", app.Small().Text(under)),
+	return texts
+}
+
+func (c partitionCard) watermark(y, height int) app.UI {
+	return c.ruler.mark("watermark", c.p.HighWatermark, y, "v"+strconv.Itoa(height))
+}
+
+func (c partitionCard) scale() app.UI {
+	r, label := c.ruler, c.l.Say(words.HighWatermark, c.p.HighWatermark)
+	marks := append(r.tags(11, r.tagAt(c.p.HighWatermark, label, "strong")), c.watermark(15, 15))
+	every := r.every()
+	for offset := (r.from + every - 1) / every * every; offset < r.until(); offset += every {
+		text := strconv.FormatInt(int64(offset), 10)
+		if x, half := (r.x(offset)+r.x(offset+1))/2, len(text)*letterWidth/2; x >= half && x+half <= r.pixels {
+			marks = append(marks, svg("text", "offset", "x", x, "y", 27).Text(text))
+		}
+	}
+	return c.lane("scale", 30, []app.UI{unseen(label)}, marks)
+}
+
+// strip is the whole log in one line, with the controls that move the ruler along it.
+func (c partitionCard) strip() app.UI {
+	l, r, whole := c.l, c.ruler, c.ruler.whole()
+	if !c.live || r.length() <= r.closest {
+		return app.Div().Class("slot")
+	}
+	move := func(name, sign string, label words.Phrase, enabled bool) app.UI {
+		return control("move", name).Class("chip").Title(l.Say(label)).Aria("label", l.Say(label)).Aria("disabled", !enabled).Text(sign)
+	}
+	marks := []app.UI{svg("g", "").Body(c.stripMarks()...)}
+	left := min(whole.x(r.from), r.pixels-7)
+	marks = append(marks, svg("rect", "viewport", "x", left, "y", 2, "width", max(6, whole.x(r.until())-left), "height", 22, "rx", 3))
+	shown := l.Say(words.OffsetsShown, r.from, min(r.until(), r.end)-1)
+	return app.Div().Class("lane", "strip").Body(
+		app.Div().Class("moves").Body(
+			move(toStart, "«", words.ToLogStart, r.from > r.start), move(pageBack, "‹", words.EarlierOffsets, r.from > r.start),
+			move(pageOn, "›", words.LaterOffsets, !r.atEnd()), move(toEnd, "»", words.ToLogEnd, !r.atEnd()),
+			move(zoomOut, "−", words.ZoomRulerOut, r.slots < r.length()), move(zoomIn, "+", words.ZoomRulerIn, r.zoom > 0),
+		),
+		app.Div().Class("whole").Body(
+			svg("svg", "", "width", r.pixels, "height", 26, "aria-hidden", true).Body(marks...),
+			app.Input().Type("range").Value(r.step()).Aria("label", l.Say(words.WholeLog)).Aria("valuetext", shown),
+		),
 	)
 }
 
-func (c *partitionCard) reader(r reader) app.UI {
-	at := min(max(r.Position, c.Ruler.From), c.Ruler.until()-1)
-	mark := "△"
-	if r.Position < at {
-		mark = "←"
-	} else if r.Position > at {
-		mark = "→"
+func (c partitionCard) stripMarks() []app.UI {
+	whole := c.ruler.whole()
+	marks := []app.UI{whole.stretch("log", whole.start, whole.end, 5, 16)}
+	if leader := leaderOf(c.p); leader != nil {
+		for _, e := range epochSpans(*leader, whole) {
+			marks = append(marks, whole.stretch(only(e.odd, "odd ")+"epoch", e.from, e.until, 5, 16))
+		}
 	}
-	return c.row("reader", []app.UI{app.Strong().Text(r.Name), span("label", c.Language.Say(words.Consumer))},
-		func(offset record.Offset, slot app.HTMLDiv) app.UI {
-			if offset != at {
-				return slot
-			}
-			return slot.Body(span("pointer", mark).Aria("hidden", true), span("flag "+c.Ruler.lean(offset), c.Language.Say(words.Position, r.Position)))
-		})
+	for _, reader := range readersOf(c.cluster, c.p.TopicPartition) {
+		if reader.committed >= 0 {
+			marks = append(marks, whole.mark("commit", reader.committed, 19, "l4 7h-8z"))
+		}
+	}
+	if c.selected != nil && c.selected.TopicPartition == c.p.TopicPartition {
+		marks = append(marks, whole.mark("found", c.selected.Offset, 5, "v16"))
+	}
+	last := strconv.FormatInt(int64(whole.end), 10)
+	return append(marks,
+		whole.mark("watermark", c.p.HighWatermark, 5, "v16"),
+		svg("text", "bound", "x", 12, "y", 17).Text(strconv.FormatInt(int64(whole.start), 10)),
+		svg("text", "bound last", "x", whole.x(whole.end)-12, "y", 17).Text(last))
+}
+
+// transactions is a lane for the last stable offset, in a partition that has any in sight.
+func (c partitionCard) transactions() []app.UI {
+	l, p, r := c.l, c.p, c.ruler
+	transactional := func(stored view.Record) bool { return stored.Marker || stored.Open || stored.Aborted }
+	if !p.Unstable && !slices.ContainsFunc(p.Replicas, func(r view.Replica) bool { return slices.ContainsFunc(r.Records, transactional) }) {
+		return nil
+	}
+	stable := lastStable(p)
+	label := l.Say(words.LastStableAt, stable)
+	marks := append(r.tags(31, r.tagAt(stable, label, "stable")),
+		c.watermark(0, 18),
+		r.stretch("held-back", stable, p.HighWatermark, 3, 15),
+		r.inscribe("risk", stable, p.HighWatermark, 14, l.Say(words.OpenTransactionHides), l.Say(words.RecordOpen)),
+		r.mark("stable", stable, 0, "v20"))
+	return []app.UI{c.lane("reader transactions", 36, []app.UI{app.Strong().Text(l.Say(words.TransactionsLane)), unseen(label)}, marks)}
+}
+
+func lastStable(p view.Partition) record.Offset {
+	if leader := leaderOf(p); leader != nil && p.Unstable {
+		return leader.LastStable
+	}
+	return p.HighWatermark
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/glasslog/glasslog/internal/app/words"
+	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
@@ -13,44 +14,178 @@ const (
 	mostRulers   = 4   // partitions drawn in full at once
 	twoAbreastAt = 940 // the stage's width from which two short partitions share a row
 	shortLog     = 5   // offsets
+	overlayFrom  = 900 // the width from which the cluster's header fits beside one controller
 )
 
-// window is the records that the stage needs in a picture.
-func (w *workbench) window() view.Window { return view.Window{Records: mostSlots(w.width)} }
+// scene is how the learner has set up the stage. None of it is part of the run.
+type scene struct {
+	heartbeats, internal, table, key bool
 
-// stage draws the cluster, a tile for each partition, and a few partitions in full.
+	target  target
+	lenses  map[proto.TopicPartition]lens
+	cursor  proto.NodeID // the replica in which the selected record was picked
+	picked  string       // the selected record in words
+	painter painter
+	news    string // the latest milestone
+	sheet   sheet
+}
+
+// window is the records that the stage needs in a picture.
+func (w *workbench) window() view.Window {
+	window := view.Window{Records: mostSlots(w.width), Others: mostRulers}
+	for tp, through := range w.scene.lenses {
+		window.Chosen = append(window.Chosen, view.Position{TopicPartition: tp, Offset: through.start()})
+		if through.zoom > 0 {
+			window.Records = mostCells(w.width)
+		}
+	}
+	if _, has := w.scene.lenses[w.selected]; !has && w.selected.Topic != "" {
+		window.Chosen = append(window.Chosen, view.Position{TopicPartition: w.selected, Offset: view.Tail})
+	}
+	return window
+}
+
+// stage draws the cluster, a tile for each partition, the groups, and a few partitions in full.
+// Its controls have no handlers of their own, which would cost every frame: see control.
 func (w *workbench) stage() app.UI {
-	cluster := w.picture.Cluster
-	var all []view.Partition
+	var body []app.UI
+	if w.width > 0 { // it has been measured
+		w.scene.painter.begin(w.session.Playing() || w.session.Busy())
+		body = w.stageParts()
+	}
+	return app.Section().ID("stage").Class("stage").TabIndex(0).Aria("label", w.say(words.Stage)).
+		OnClick(w.stageClicked).OnKeyDown(w.stageKeyed).OnInput(w.stageInput).Body(body...)
+}
+
+// stageParts keeps each part in its place, empty if need be, so that none loses the focus.
+func (w *workbench) stageParts() []app.UI {
+	l, s, cluster := w.Language, &w.scene, w.picture.Cluster
+	paint := s.painter.part
+	topics := shownTopics(cluster, s.internal)
+	all := partitionsOf(topics)
+	open := openPartitions(all, w.selected)
+	for tp := range s.lenses {
+		if !isOpen(open, tp) {
+			delete(s.lenses, tp)
+		}
+	}
+	if s.painter.turn("news") {
+		s.news = latestNews(l, w.picture)
+	}
+	parts := []app.UI{
+		w.clusterCard(topics),
+		app.P().ID("milestone").Class("unseen").Aria("live", "polite").Aria("atomic", true).Text(s.news),
+		app.P().ID("picked").Class("unseen").Role("status").Text(only(w.record != nil, s.picked)),
+		app.Div().Class("slot").Body(stageKey(l, s.key)),
+	}
+	if s.table {
+		return append(parts, paint("tables", func() app.UI { return logTables(l, cluster, all, open, w.record) }))
+	}
+	if len(all) == 0 {
+		return append(parts, app.P().Class("card", "vacant").Text(w.say(words.NoTopics)))
+	}
+	abreast, width := shareRows(open, w.width)
+	var cards []app.UI
+	for _, p := range open {
+		cards = append(cards, paint("partition "+p.String(), func() app.UI {
+			return partitionCard{l: l, cluster: cluster, p: p, ruler: newRuler(p, width, s.lenses[p.TopicPartition]), live: true, selected: w.record}.draw()
+		}))
+	}
+	return append(parts,
+		paint("overview", func() app.UI { return overview(l, topics, open, len(all) > 2) }),
+		app.Div().ID("rulers").Class("rulers", only(abreast, "abreast")).Body(cards...),
+		paint("groups", func() app.UI { return groupCards(l, cluster) }),
+	)
+}
+
+func (w *workbench) clusterCard(topics []view.Topic) app.UI {
+	l, s, cluster := w.Language, &w.scene, w.picture.Cluster
+	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, w.width), live: true, heartbeats: s.heartbeats, target: s.target}
+	var picture app.UI
+	if s.table {
+		picture = s.painter.part("process tables", m.tables)
+	} else {
+		picture = m.frame(s.painter.part("map", m.backdrop))
+	}
+	overlay := !s.table && w.width >= overlayFrom && m.places.controllers == 1
+	return app.Section().ID("cluster").Class("card", "cluster", only(overlay, "overlay")).Body(
+		s.painter.part("switches", w.switches),
+		picture,
+		s.painter.part("faults", m.faultBar),
+	)
+}
+
+func (w *workbench) switches() app.UI {
+	s := &w.scene
+	toggle := func(name string, label words.Phrase, on bool) app.UI {
+		return control("switch", name).ID("show-"+name).Class("chip").Aria("pressed", on).Text(w.say(label))
+	}
+	hasInternal := slices.ContainsFunc(w.picture.Cluster.Topics, func(t view.Topic) bool { return proto.IsInternalTopic(t.Name) })
+	return app.Header().Body(
+		app.Div().Body(app.H3().Text(w.say(words.Cluster)), span("label", w.say(words.BreakHint))),
+		app.Div().Body(
+			toggle("heartbeats", words.ShowHeartbeats, s.heartbeats),
+			toggle("table", words.ShowTable, s.table),
+			toggle("key", words.ShowKey, s.key),
+			optional(hasInternal, toggle("internal", words.ShowInternal, s.internal)),
+		),
+	)
+}
+
+func stageKey(l words.Language, shown bool) app.UI {
+	if !shown {
+		return nil
+	}
+	var rows []app.UI
+	for _, entry := range words.StageKey {
+		rows = append(rows, app.Div().Body(app.Dt().Text(l.Say(entry[0])), app.Dd().Text(l.Say(entry[1]))))
+	}
+	return app.Dl().Class("card", "stage-key").Body(rows...)
+}
+
+// miniStage draws any picture, without ids or controls. Width is that inside a card.
+func miniStage(l words.Language, cluster view.Cluster, width int) app.UI {
+	const mostCards = 2
+	topics := shownTopics(cluster, false)
+	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, width)}
+	cards := []app.UI{app.Div().Class("card", "cluster").Body(m.frame(m.backdrop()))}
+	open := openPartitions(partitionsOf(topics), proto.TopicPartition{})
+	for _, p := range open[:min(len(open), mostCards)] {
+		cards = append(cards, partitionCard{l: l, cluster: cluster, p: p, ruler: newRuler(p, width, lens{})}.draw())
+	}
+	return app.Div().Class("mini-stage").Body(cards...)
+}
+
+func shownTopics(cluster view.Cluster, internal bool) []view.Topic {
+	var own, folded []view.Topic
 	for _, topic := range cluster.Topics {
+		if !proto.IsInternalTopic(topic.Name) {
+			own = append(own, topic)
+		} else if internal {
+			folded = append(folded, topic)
+		}
+	}
+	return append(own, folded...)
+}
+
+func partitionsOf(topics []view.Topic) []view.Partition {
+	var all []view.Partition
+	for _, topic := range topics {
 		all = append(all, topic.Partitions...)
 	}
-	var body []app.UI
-	switch {
-	case w.width <= 0: // not measured yet
-	case len(all) == 0:
-		body = append(body, clusterMap(w.Language, cluster, w.width), app.P().Class("card", "vacant").Text(w.say(words.NoTopics)))
-	default:
-		open := w.openPartitions(all)
-		body = append(body, clusterMap(w.Language, cluster, w.width))
-		if len(all) > 2 {
-			body = append(body, w.topics(open))
-		}
-		body = append(body, w.rulers(open))
-	}
-	return app.Section().ID("stage").Class("stage").TabIndex(0).Aria("label", w.say(words.Stage)).Body(body...)
+	return all
 }
 
 // openPartitions picks those to draw in full: the selected one, then those that hold records.
-func (w *workbench) openPartitions(all []view.Partition) []view.Partition {
+func openPartitions(all []view.Partition, selected proto.TopicPartition) []view.Partition {
 	if len(all) <= 2 {
 		return all
 	}
 	var open []view.Partition
 	for _, p := range all {
-		if p.TopicPartition == w.selected {
+		if p.TopicPartition == selected {
 			open = slices.Insert(open, 0, p)
-		} else if _, end := extent(p); end > 0 {
+		} else if _, end := extent(p); end > 0 && len(open) < mostRulers && !proto.IsInternalTopic(p.Topic) {
 			open = append(open, p)
 		}
 	}
@@ -60,19 +195,19 @@ func (w *workbench) openPartitions(all []view.Partition) []view.Partition {
 	return open[:min(len(open), mostRulers)]
 }
 
-func (w *workbench) rulers(open []view.Partition) app.UI {
-	abreast := w.width >= twoAbreastAt && len(open) > 1 && !slices.ContainsFunc(open, func(p view.Partition) bool {
+func isOpen(open []view.Partition, tp proto.TopicPartition) bool {
+	return slices.ContainsFunc(open, func(p view.Partition) bool { return p.TopicPartition == tp })
+}
+
+// shareRows puts short logs two abreast, and gives the width inside each card.
+func shareRows(open []view.Partition, width int) (abreast bool, each int) {
+	const between = 40 // two cards' insets and their gap
+	long := func(p view.Partition) bool {
 		start, end := extent(p)
 		return end-start > shortLog
-	})
-	width := w.width
-	if abreast {
-		const between = 40 // two cards' insets and their gap
-		width = (width - between) / 2
 	}
-	var cards []app.UI
-	for _, p := range open {
-		cards = append(cards, newPartitionCard(w.Language, p, w.picture.Cluster.Processes, width))
+	if width < twoAbreastAt || len(open) < 2 || slices.ContainsFunc(open, long) {
+		return false, width
 	}
-	return app.Div().Class("rulers", only(abreast, "abreast")).Body(cards...)
+	return true, (width - between) / 2
 }

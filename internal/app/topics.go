@@ -1,7 +1,6 @@
 package app
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -14,11 +13,14 @@ import (
 // mostTiles bounds the cost of a picture.
 const mostTiles = 240
 
-// topics is the overview: a tile for each partition, which opens it when pressed.
-func (w *workbench) topics(open []view.Partition) app.UI {
+// overview has a tile for each partition, which opens it when pressed.
+func overview(l words.Language, topics []view.Topic, open []view.Partition, needed bool) app.UI {
+	if !needed {
+		return app.Div().Class("slot")
+	}
 	var rows []app.UI
 	drawn, left := 0, 0
-	for _, topic := range w.picture.Cluster.Topics {
+	for _, topic := range topics {
 		shown := topic.Partitions[:min(len(topic.Partitions), mostTiles-drawn)]
 		drawn, left = drawn+len(shown), left+len(topic.Partitions)-len(shown)
 		if len(shown) == 0 {
@@ -26,38 +28,31 @@ func (w *workbench) topics(open []view.Partition) app.UI {
 		}
 		var tiles []app.UI
 		for _, p := range shown {
-			tiles = append(tiles, w.tile(p, slices.ContainsFunc(open, func(o view.Partition) bool { return o.TopicPartition == p.TopicPartition })))
+			tiles = append(tiles, tile(l, p, isOpen(open, p.TopicPartition)))
 		}
 		rows = append(rows, app.Div().Class("topic").Role("group").Aria("label", topic.Name).Body(
-			app.Div().Body(app.H3().Text(topic.Name), span("label", w.say(words.Partitions, len(topic.Partitions)))),
+			app.Div().Body(app.H3().Text(topic.Name), span("label", l.Say(words.Partitions, len(topic.Partitions)))),
 			app.Div().Class("tiles").Body(tiles...),
 		))
 	}
 	return app.Div().Class("card", "topics").Body(append(rows,
-		optional(left > 0, app.P().Class("label").Text(w.say(words.MoreThanShown, left))))...)
+		optional(left > 0, app.P().Class("label").Text(l.Say(words.MoreThanShown, left))))...)
 }
 
-func (w *workbench) tile(p view.Partition, open bool) app.UI {
+func tile(l words.Language, p view.Partition, open bool) app.UI {
 	start, end := extent(p)
 	if leader := leaderOf(p); leader != nil {
 		start, end = leader.Start, max(leader.End, p.HighWatermark) // a dead leader may have lost its disk
 	}
-	count := w.say(words.Records, end-start)
-	switch end - start {
-	case 0:
-		count = w.say(words.Empty)
-	case 1:
-		count = w.say(words.OneRecord)
-	}
-	var warning string
+	var warning app.UI
 	switch {
 	case p.Leader == proto.NoNode:
-		warning = w.say(words.NoLeader)
+		warning = span("warning", l.Say(words.NoLeader))
 	case len(p.ISR) < len(p.Replicas):
-		warning = w.say(words.ShortISR, len(p.ISR), len(p.Replicas))
+		warning = span("warning", l.Say(words.ShortISR, len(p.ISR), len(p.Replicas)))
 	}
-	return w.button("tile-"+p.String(), true, func() { w.selected = p.TopicPartition }).
-		Class("tile", only(end > start, "filled"), string(health(p))).Aria("pressed", open).Title(p.String()).Body(
-		app.Strong().Text(strconv.Itoa(int(p.Partition))), span("count", count), optional(warning != "", span("warning", warning)),
+	name := p.String()
+	return control("open", name).ID("tile-"+name).Class("tile", only(end > start, "filled"), string(health(p))).Aria("pressed", open).Title(name).Body(
+		app.Strong().Text(strconv.Itoa(int(p.Partition))), span("count", l.TileCount(int64(end-start))), warning,
 	)
 }

@@ -33,7 +33,8 @@ type workbench struct {
 	tall      bool // the inspectors take room from the stage
 	selected  proto.TopicPartition
 	record    *view.RecordRef // the selected one, if any
-	width     int             // inside a card of the stage, in pixels
+	scene     scene
+	width     int // inside a card of the stage, in pixels
 	picture   session.Picture
 	drawnAt   time.Time
 	scheduled bool
@@ -66,7 +67,7 @@ func (w *workbench) startOver() {
 	if w.session != nil {
 		w.session.Stop()
 	}
-	w.selected, w.record = proto.TopicPartition{}, nil
+	w.selected, w.record, w.scene.lenses, w.scene.target = proto.TopicPartition{}, nil, nil, target{}
 	if w.Lesson != nil {
 		w.session = session.New(w.Lesson.Seed)
 		w.guide = newLessonGuide(w)
@@ -83,7 +84,7 @@ func (w *workbench) changed() {
 }
 
 func (w *workbench) look() {
-	w.picture = w.session.Shown().Look(w.window())
+	w.picture = w.session.Look(w.window())
 	w.drawnAt = time.Now()
 }
 
@@ -135,6 +136,7 @@ func (w *workbench) action(id, label, script string, primary bool, pressed func(
 	press := func() {
 		w.session.Show(w.session.Main())
 		w.session.Press(script)
+		w.showEffect("action-" + id)
 		pressed()
 	}
 	return app.Div().Class("action").Body(
@@ -150,9 +152,10 @@ func (w *workbench) Render() app.UI {
 	if guide, ok := w.guide.(*lessonGuide); ok {
 		banner = guide.banner()
 	}
-	return app.Main().Class("workbench").DataSet("busy", w.session.Busy()).Body(
+	return app.Main().ID("main").Class("workbench").DataSet("busy", w.session.Busy()).Body(
 		w.guide.render(),
 		app.Div().Class("lab").Body(
+			w.sheetHeader(),
 			app.Div().Class("banner-slot").Body(banner),
 			w.stage(),
 			ledger(w.Language, w.picture.Cluster.Ledger),

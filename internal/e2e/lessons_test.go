@@ -89,8 +89,8 @@ func TestLesson1ByClicking(t *testing.T) {
 	p.next("write")
 	p.click("#action-write-first", "#action-write-second", "#action-write-list", "#action-write-dump")
 	p.wantText(".tile.filled strong", "6\n8")
-	p.wantText(`[data-partition="orders.created.v1-6"] .cell b`, "order-1001\norder-1001\norder-1001")
-	p.wantText(`[data-partition="orders.created.v1-8"] .cell b`, "key1\nkey1\nkey1")
+	p.wantText(`[data-partition="orders.created.v1-6"] .cell .caption`, "order-1001\norder-1001\norder-1001")
+	p.wantText(`[data-partition="orders.created.v1-8"] .cell .caption`, "key1\nkey1\nkey1")
 
 	p.next("read")
 	p.click("#action-read-once")

@@ -44,7 +44,7 @@ printf '<u>k</u>|<img src=x>\n' | kafka-console-producer.sh --bootstrap-server b
 kafka-console-consumer.sh --bootstrap-server b:9092 --topic t --from-beginning --property print.key=true
 kafka-topics.sh --bootstrap-server b:9092 --create --topic '<u>t</u>'`)
 	p.run(`'<u>c</u>'`)
-	p.wantText(".cell b", "<u>k</u>\n<u>k</u>\n<u>k</u>")
+	p.wantText(".cell .caption", "<u>k</u>\n<u>k</u>\n<u>k</u>")
 	p.wantIn("#scrollback .output", "<u>k</u>\t<img src=x>")
 	p.wantIn("#scrollback .failure", "<u>c</u>")
 	p.wantIn("#why", "<u>t</u>")
@@ -63,7 +63,7 @@ func TestSandboxExamples(t *testing.T) {
 	p.wantCount("#scrollback .failure", 0)
 	p.wantCount(`[data-broker="2"] .synced`, 0)
 	p.run("lab wait 40s") // the page cache writes back
-	p.wantCount(".synced", 30)
+	p.wantCount(".synced", 3)
 
 	p.paste("#seed-field", "7")
 	p.enter()

@@ -19,7 +19,6 @@ var (
 	Since      = Phrase{"%s at %s", "%s（%s）"}
 	Held       = Phrase{"held", "已拦住"}
 	Reply      = Phrase{"%s reply", "%s 响应"}
-	MessageKey = Phrase{"● request  ○ reply", "● 请求  ○ 响应"}
 )
 
 var states = map[view.State]Phrase{
@@ -51,7 +50,7 @@ var (
 	NoLeader       = Phrase{"No leader", "无 leader"}
 	LeaderEpoch    = Phrase{"leader epoch %d", "leader epoch %d"}
 	Epoch          = Phrase{"epoch %d", "epoch %d"}
-	Legend         = Phrase{"dashed: not fully replicated · bar: on disk", "虚线：尚未复制完成 · 横条：已落盘"}
+	Legend         = Phrase{"dashed: not fully replicated · bar: on disk · ▼ own watermark", "虚线：尚未复制完成 · 横条：已落盘 · ▼ 副本所知的高水位"}
 	HighWatermark  = Phrase{"High watermark %d", "高水位 %d"}
 	Leader         = Phrase{"Leader", "Leader"}
 	Down           = Phrase{"Down", "宕机"}
@@ -59,7 +58,6 @@ var (
 	LostHere       = Phrase{"confirmed, but not on the leader", "已确认，但 leader 上没有"}
 	HoldsBack      = Phrase{"holds the watermark back", "高水位在等它"}
 	EmptyLog       = Phrase{"no records", "没有消息"}
-	EndsAt         = Phrase{"← log ends at %d", "← 日志止于 %d"}
 	Position       = Phrase{"position %d", "消费位置 %d"}
 	RecordInFull   = Phrase{"offset %d, epoch %d, key %s, value %s", "offset %d，epoch %d，key %s，value %s"}
 	ReplicaInWords = Phrase{"log end %d, high watermark %d, on disk up to %d", "日志末端 %d，高水位 %d，已落盘至 %d"}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -72,12 +73,18 @@ func (p partitionIn) files() *logindex.Index {
 	return longest
 }
 
+// live is the leader's account of its log, if it runs and has that open.
+func (p partitionIn) live() (view.Replica, bool) {
+	if leader := p.cluster.broker(p.Leader); leader != nil {
+		return leader.live(p.name)
+	}
+	return view.Replica{}, false
+}
+
 // log gives the leader's offsets or, without a live leader, the highest of any replica.
 func (p partitionIn) log() view.Replica {
-	if leader := p.cluster.broker(p.Leader); leader != nil {
-		if r, open := leader.live(p.name); open {
-			return r
-		}
+	if r, led := p.live(); led {
+		return r
 	}
 	var highest view.Replica
 	for _, id := range p.Replicas {
@@ -99,14 +106,18 @@ func (p partitionIn) view(settings *config.Topic) (v view.Partition, end record.
 		ISR:            slices.Clone(p.ISR),
 		ELR:            slices.Clone(p.ELR),
 		MinISR:         p.MinISR(settings),
-		HighWatermark:  p.log().HighWatermark,
+	}
+	if log, led := p.live(); led {
+		v.HighWatermark, v.Unstable = log.HighWatermark, log.LastStable < log.HighWatermark
+	} else {
+		v.HighWatermark = p.log().HighWatermark
 	}
 	v.Replicas = make([]view.Replica, 0, len(p.Replicas))
 	for _, id := range p.Replicas {
 		r := p.cluster.broker(id).replica(p.name)
 		v.Replicas, end = append(v.Replicas, r), max(end, r.End)
 	}
-	slices.SortFunc(v.Replicas, func(a, b view.Replica) int { return int(a.Broker - b.Broker) })
+	slices.SortFunc(v.Replicas, func(a, b view.Replica) int { return cmp.Compare(a.Broker, b.Broker) })
 	return v, end
 }
 
@@ -114,6 +125,9 @@ func (p partitionIn) view(settings *config.Topic) (v view.Partition, end record.
 func (p partitionIn) include(v *view.Partition, from, end record.Offset, count int) {
 	if count <= 0 {
 		return
+	}
+	if from != view.Tail { // retention may have passed it
+		from = max(from, slices.MinFunc(v.Replicas, func(a, b view.Replica) int { return cmp.Compare(a.Start, b.Start) }).Start)
 	}
 	if last := end - record.Offset(count); from == view.Tail || from > last {
 		from = last

@@ -84,6 +84,8 @@ type Partition struct {
 	// HighWatermark is the leader's or, without a live leader, the highest of any replica.
 	HighWatermark record.Offset
 	Replicas      []Replica // by broker id, so that rows stay put during elections
+	// Unstable says that an open transaction keeps the leader's LastStable below the watermark.
+	Unstable bool
 	// From and Until bound the offsets whose records the picture includes.
 	From, Until record.Offset
 }
