@@ -20,7 +20,7 @@ func TestKafkasOwnTools(t *testing.T) {
 	}
 	for _, nodes := range []int{1, 3} {
 		t.Run(fmt.Sprint("nodes=", nodes), func(t *testing.T) {
-			brokers := servertest.Start(t, nodes).Addrs()
+			brokers := servertest.Start(t, nodes, patientBrokers...).Addrs()
 			toolsWrite(newTrial(t, brokers, "written"))
 			toolsRead(newTrial(t, brokers, "read"))
 		})

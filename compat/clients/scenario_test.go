@@ -17,13 +17,19 @@ func TestStockClients(t *testing.T) {
 	playScenario(t, franzGo, saramaGo, kafkaGo, kcat(t), kafkaJS(t))
 }
 
+// patientBrokers do not take a busy machine for a failure. After a change of controller a
+// creation is sent again and, as in Kafka, may find that its topic exists.
+var patientBrokers = []string{
+	"controller.quorum.election.timeout.ms=10000", "controller.quorum.request.timeout.ms=10000", "broker.session.timeout.ms=20000",
+}
+
 // playScenario runs all its parts at once, whatever -parallel says: with default settings they
 // spend their time waiting for heartbeats and automatic commits.
 func playScenario(t *testing.T, libraries ...library) {
 	var parts sync.WaitGroup
 	defer parts.Wait()
 	for _, nodes := range []int{1, 3} {
-		brokers := servertest.Start(t, nodes).Addrs()
+		brokers := servertest.Start(t, nodes, patientBrokers...).Addrs()
 		for _, l := range libraries {
 			play := func(part string, run func(*trial)) {
 				name := fmt.Sprintf("%s/nodes=%d/%s", l.name, nodes, part)

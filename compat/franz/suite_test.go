@@ -26,6 +26,7 @@ const (
 	// you raise it, and leave out any that dials a port which the run does not own.
 	theirVersion = "v1.22.3"
 
+	// Fewer passes mean that tests went missing, or that the exclusions grew.
 	minPassed       = 123
 	minPassedBroker = 27
 
@@ -42,6 +43,7 @@ func TestFranzGo(t *testing.T) {
 	tests, err := excluded.toRun(all)
 	check(t, "exclusions.txt", err)
 	connecting := slices.DeleteFunc(slices.Clone(tests), func(name string) bool { return !s.connects(t, name) })
+	t.Log("these connect to a broker:", strings.Join(connecting, " "))
 
 	summary := fmt.Sprintf("franz-go %s has %d tests in pkg/kgo, of which %d are left out\n", theirVersion, len(all), len(all)-len(tests))
 	for _, nodes := range []int{1, 3} {

@@ -104,6 +104,17 @@ func TestLongPollEndsWithItsTimeOrWithACommit(t *testing.T) {
 	}
 }
 
+// Java's consumer sends such a fetch to each broker as it closes, and waits for the answer.
+func TestFetchOfNoPartitionsDoesNotWait(t *testing.T) {
+	c := clustertest.New(t, 1, oneTopic)
+	request := readOf(0, 60_000)
+	request.Partitions = nil
+	waiting := clustertest.Send[*proto.FetchResponse](c, 1, request)
+	if c.Run("lab wait 10ms"); !waiting.Done() || waiting.Wait().Failed() {
+		t.Error("a fetch that nothing could ever fill was not answered at once")
+	}
+}
+
 func TestLongPollWaitsForMinBytes(t *testing.T) {
 	c := clustertest.New(t, 1, oneTopic)
 	request := readOf(0, 60_000)

@@ -90,7 +90,7 @@ func (p *poll) decide(enough bool) {
 	}
 	wait := p.deadline.Sub(p.broker.env.Now())
 	switch {
-	case enough || wait <= 0:
+	case enough || wait <= 0 || len(p.results) == 0:
 		p.call.Reply(&proto.FetchResponse{Partitions: p.results})
 	case stale:
 		p.broker.env.After(0, p.read)

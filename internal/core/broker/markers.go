@@ -98,13 +98,16 @@ func (b *Broker) describeProducers(request *proto.DescribeProducersRequest) *pro
 	listed := 0
 	for _, name := range request.Partitions {
 		var described proto.PartitionProducers
-		leader, status := b.replicas.Leader(name, nil)
+		local, status := b.replicas.Leader(name, nil)
+		if status.Code == proto.NotLeaderOrFollower && b.replicas.Replica(name) != nil {
+			local, status = b.replicas.Replica(name), proto.Status{}
+		}
 		switch {
 		case status.Failed():
 		case listed >= maxDescribedProducers:
 			status = proto.InvalidRequest.Status("The response already lists %d producers: ask about fewer partitions.", listed)
 		default:
-			described.Producers = leader.Producers()
+			described.Producers = local.Producers()
 			listed += len(described.Producers)
 		}
 		described.TopicPartition, described.Status = name, status

@@ -219,8 +219,19 @@ func TestBatchesKeepTheirOrderWhileTheyWaitForVerification(t *testing.T) {
 	if got := producersOf(x.Cluster, x.leader).Producers; len(got) != 2 || got[0] != want {
 		t.Errorf("got %+v, want first %+v", got, want)
 	}
-	if got := producersOf(x.Cluster, x.follower); got.Code != proto.NotLeaderOrFollower {
-		t.Errorf("a follower answered %s", got.Code)
+}
+
+// Kafka's search for hanging transactions asks a broker about all its replicas, led or not.
+func TestEveryReplicaDescribesItsProducers(t *testing.T) {
+	c := clustertest.New(t, 1, "lab cluster; kafka-topics.sh --create --topic t --replica-assignment 1:2")
+	wantWrite(t, sendAs(t, c, 1, idempotent, 0), proto.NoError, 0)
+	for _, broker := range []proto.NodeID{1, 2} {
+		if got := producersOf(c, broker); got.Failed() || len(got.Producers) != 1 || got.Producers[0].Producer != idempotent {
+			t.Errorf("broker %d answered %+v", broker, got)
+		}
+	}
+	if got := producersOf(c, 3); got.Code != proto.NotLeaderOrFollower {
+		t.Errorf("a broker with no replica answered %s", got.Code)
 	}
 }
 

@@ -78,7 +78,7 @@ var groupEntries = []Setting{
 	},
 	{
 		Name: "offsets.topic.segment.bytes", Scope: readOnly, Type: Int, Default: "1048576", Min: internalSegmentBytes,
-		Help:   "The segment.bytes that __consumer_offsets is created with.",
+		Help:   "The segment.bytes that __consumer_offsets is created with. Kafka's default is 100 MiB.",
 		broker: func(b *Broker, v value) { b.OffsetsTopic.SegmentBytes = v.int64() },
 	},
 	{
@@ -98,7 +98,7 @@ var groupEntries = []Setting{
 	},
 	{
 		Name: "transaction.state.log.segment.bytes", Scope: readOnly, Type: Int, Default: "1048576", Min: internalSegmentBytes,
-		Help:   "The segment.bytes that __transaction_state is created with.",
+		Help:   "The segment.bytes that __transaction_state is created with. Kafka's default is 100 MiB.",
 		broker: func(b *Broker, v value) { b.TransactionsTopic.SegmentBytes = v.int64() },
 	},
 	{Name: "share.coordinator.state.topic.min.isr", Scope: readOnly, Type: Short, Min: 1, Ignored: true, Help: noShareGroups},

@@ -26,7 +26,7 @@ func edit(scope config.Scope, old config.Values, set []proto.ConfigValue, remove
 	for _, name := range remove {
 		setting, err := config.Find(scope, name)
 		if err != nil {
-			return nil, proto.StatusOf(err, proto.InvalidConfig)
+			continue // It cannot have been set. Kafka's tools delete such names along with others.
 		}
 		_, alsoSet := checked[setting.Name]
 		repeated = repeated || alsoSet

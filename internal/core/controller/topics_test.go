@@ -149,6 +149,24 @@ func TestDefaultsOfANewTopic(t *testing.T) {
 	}
 }
 
+// Kafka's reassignment tool clears throttles by deleting every one that Kafka has, set or not.
+func TestDeletingASettingThatCannotBeSet(t *testing.T) {
+	r := newRig(t, 1, 1, 1, "")
+	r.create(sized("t", 1, 1))
+	for resource, name := range map[proto.Resource]string{
+		metadata.TopicResource("t"): "flush.ms",
+		metadata.BrokerResource(1):  "leader.replication.throttled.rate",
+		metadata.ClusterResource:    "follower.replication.throttled.rate",
+	} {
+		r.want(r.alter(proto.ConfigChanges{Resource: resource, Set: settingsOf(name + "=5")}), proto.NoError)
+		names := []string{"replica.alter.log.dirs.io.max.bytes.per.second", "preallocate", "num.partitions", name}
+		r.want(r.alter(proto.ConfigChanges{Resource: resource, Delete: names}), proto.NoError)
+		if left, set := r.image().Overrides(resource)[name]; set {
+			t.Errorf("%s is still %s", name, left)
+		}
+	}
+}
+
 func TestGrowAndDelete(t *testing.T) {
 	r := newRig(t, 1, 1, 3, "")
 	id := r.create(sized("t", 12, 2)).ID
@@ -185,7 +203,6 @@ func TestAlterConfigs(t *testing.T) {
 	topic, broker := metadata.TopicResource("t"), metadata.BrokerResource(1)
 	for want, changes := range map[string]proto.ConfigChanges{
 		"INVALID_CONFIG Unknown topic config name: nope":  {Resource: topic, Set: settingsOf("flush.ms=9 nope=1")},
-		"INVALID_CONFIG Unknown topic config name: gone":  {Resource: topic, Delete: []string{"gone"}},
 		"INVALID_CONFIG Invalid value 0":                  {Resource: topic, Set: settingsOf("min.insync.replicas=0")},
 		"INVALID_CONFIG Broker-level min.insync.replicas": {Resource: broker, Set: settingsOf(two)},
 		"INVALID_REQUEST Error due to duplicate config":   {Resource: topic, Set: settingsOf("flush.ms=9"), Delete: []string{"flush.ms"}},

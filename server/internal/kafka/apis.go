@@ -28,7 +28,7 @@ var apis = []api{
 	{kmsg.LeaveGroup, 0, 5, by(leaveGroup)},
 	{kmsg.SyncGroup, 0, 5, by(syncGroup)},
 	{kmsg.DescribeGroups, 0, 5, by(describeGroups)},
-	{kmsg.ListGroups, 0, 4, by(listGroups)},
+	{kmsg.ListGroups, 0, 5, by(listGroups)},
 	{kmsg.ApiVersions, 0, 4, by(apiVersions)},
 	{kmsg.CreateTopics, 0, 7, by(createTopics)},
 	{kmsg.DeleteTopics, 0, 6, by(deleteTopics)},

@@ -1,6 +1,9 @@
 package kafka
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
@@ -108,12 +111,17 @@ func leaveGroup(x *exchange, q *kmsg.LeaveGroupRequest) *kmsg.LeaveGroupResponse
 }
 
 func listGroups(x *exchange, q *kmsg.ListGroupsRequest) *kmsg.ListGroupsResponse {
+	const classic = "classic" // the only type of group
+	isClassic := func(kind string) bool { return strings.EqualFold(kind, classic) }
+	if len(q.TypesFilter) > 0 && !slices.ContainsFunc(q.TypesFilter, isClassic) {
+		return kmsg.NewPtrListGroupsResponse()
+	}
 	states := each(q.StatesFilter, func(state string) proto.GroupState { return proto.GroupState(state) })
 	listed := ask[*proto.ListGroupsResponse](x, &proto.ListGroupsRequest{States: states})
 	return &kmsg.ListGroupsResponse{
 		ErrorCode: x.code(listed.Status),
 		Groups: each(listed.Groups, func(g proto.GroupSummary) kmsg.ListGroupsResponseGroup {
-			return kmsg.ListGroupsResponseGroup{Group: g.Group, ProtocolType: g.ProtocolType, GroupState: string(g.State)}
+			return kmsg.ListGroupsResponseGroup{Group: g.Group, ProtocolType: g.ProtocolType, GroupState: string(g.State), GroupType: classic}
 		}),
 	}
 }

@@ -146,6 +146,11 @@ func TestGroupAdminAtEveryVersion(t *testing.T) {
 		got := ok[*kmsg.ListGroupsResponse](c, version, &kmsg.ListGroupsRequest{StatesFilter: []string{"Stable"}}).Groups
 		equal(c, what, []string{got[0].Group, got[0].ProtocolType}, []string{"g", "test"})
 	})
+	ofType := func(types ...string) []kmsg.ListGroupsResponseGroup {
+		return ok[*kmsg.ListGroupsResponse](c, 5, &kmsg.ListGroupsRequest{StatesFilter: []string{"Stable"}, TypesFilter: types}).Groups
+	}
+	equal(c, "type", []string{ofType()[0].GroupType, ofType("Consumer", "Classic")[0].GroupType}, []string{"classic", "classic"})
+	equal(c, "groups of other types", len(ofType("Consumer", "share")), 0)
 	c.eachVersion(kmsg.DescribeGroups, func(version int16, what string) {
 		got := ok[*kmsg.DescribeGroupsResponse](c, version, &kmsg.DescribeGroupsRequest{Groups: []string{"g", "missing"}}).Groups
 		m := got[0].Members[0]
