@@ -3,6 +3,8 @@ package proto
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 )
 
 // ErrorCode is one of Kafka's error codes.
@@ -26,6 +28,9 @@ func (c ErrorCode) String() string {
 	}
 	return fmt.Sprintf("ERROR_%d", int16(c))
 }
+
+// ErrorCodes lists the codes in use, in order.
+func ErrorCodes() []ErrorCode { return slices.Sorted(maps.Keys(codes)) }
 
 // Retriable reports whether the same request can succeed later.
 func (c ErrorCode) Retriable() bool { return codes[c].retriable }

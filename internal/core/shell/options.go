@@ -23,6 +23,7 @@ type options struct {
 	flags   *pflag.FlagSet
 	args    []string
 	refusal map[string]string
+	actions []string
 }
 
 func newOptions(args []string) *options {

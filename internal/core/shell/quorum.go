@@ -51,6 +51,7 @@ func runMetadataQuorum(s *Session, o *options) error {
 
 // action takes the first of some words out of the arguments, and returns it or "".
 func (o *options) action(words ...string) string {
+	o.actions = words
 	at := slices.IndexFunc(o.args, func(arg string) bool { return slices.Contains(words, arg) })
 	if at < 0 {
 		return ""

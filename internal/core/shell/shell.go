@@ -53,6 +53,8 @@ type Command struct {
 	Name    string
 	Summary string
 	Run     func(s *Session, args []string) (exit int)
+
+	run func(*Session, *options) error
 }
 
 // Commands lists the tools.
@@ -76,7 +78,7 @@ func Find(program string) (Command, bool) {
 	name := program[strings.LastIndexAny(program, `/\`)+1:]
 	for _, c := range Commands {
 		switch name {
-		case c.Name, "kafka-" + c.Name, "kafka-" + c.Name + ".sh", "kafka-" + c.Name + ".exe":
+		case c.Name, "kafka-" + c.Name, c.Program(), "kafka-" + c.Name + ".bat", "kafka-" + c.Name + ".exe":
 			return c, true
 		}
 	}
@@ -93,7 +95,7 @@ var (
 )
 
 func command(name, summary string, run func(*Session, *options) error) Command {
-	return Command{Name: name, Summary: summary, Run: func(s *Session, args []string) int {
+	return Command{Name: name, Summary: summary, run: run, Run: func(s *Session, args []string) int {
 		o := newOptions(args)
 		err := run(s, o)
 		_, misused := errors.AsType[usageError](err)

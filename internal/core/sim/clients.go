@@ -115,7 +115,7 @@ func (l *Lab) startClients(build func(*labClient) program, names ...string) erro
 func (c *cluster) startClient(name string, build func(*labClient) program) {
 	owner := c.client(name)
 	if owner == nil {
-		owner = &labClient{actor: c.addActor(c.world.AddClient(name), nil), number: len(c.clients) + 1, sender: c.ledger.Sender(), alone: c.newTeam()}
+		owner = &labClient{actor: c.addActor(c.world.AddClient(name), nil), number: len(c.clients) + 1, sender: c.ledger.Sender(), alone: c.newTeam(name)}
 		owner.team = owner.alone
 		c.clients = append(c.clients, owner)
 	}

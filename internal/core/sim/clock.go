@@ -15,11 +15,13 @@ const defaultUntilTimeout = 5 * time.Minute
 // because no event is due by the deadline.
 func (l *Lab) pump(deadline host.Time, done func() bool) (bool, error) {
 	w := l.act().world
-	first := w.Steps()
+	first, began := w.Steps(), w.Now()
 	for !done() {
-		if at, ok := w.Next(); !ok || at > deadline {
+		at, ok := w.Next()
+		if !ok || at > deadline {
 			return false, nil
 		}
+		l.recordWaiting(w.Now().Sub(began), at > w.Now())
 		err := l.yield()
 		if err == nil {
 			err = l.step()

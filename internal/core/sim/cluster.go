@@ -53,6 +53,7 @@ type cluster struct {
 	ledger    *ledger.Ledger
 	teams     map[string]*team // by group id
 	history   history
+	witness   *witness // nil unless asked for
 	footprint footprint
 
 	// The run begins once the cluster is ready.
@@ -120,6 +121,9 @@ func (l *Lab) boot(s shape) (*cluster, error) {
 	c.origin, c.bootSteps, c.history = c.world.Now(), c.world.Steps(), history{}
 	for _, a := range c.actors {
 		a.since = c.origin
+	}
+	if l.options.Witness {
+		c.summonWitness()
 	}
 	return c, nil
 }

@@ -94,6 +94,9 @@ func (r *toolRun) Await(start func(env host.Env, finish func())) error {
 		if _, ok := r.lab.current.world.Next(); !ok {
 			return errNothingLeft
 		}
+		if !r.interrupted {
+			r.lab.recordInTool(r.steps)
+		}
 		r.failure = r.lab.step()
 		r.steps++
 	}

@@ -121,6 +121,7 @@ func (f flags) choice(name string, set func(string), words ...string) {
 		set(text)
 		return nil
 	})
+	f.Lookup(name).Annotations = map[string][]string{choicesKey: words}
 }
 
 // atMostOne refuses flags that contradict each other.

@@ -13,6 +13,7 @@ import (
 // team is what the members of a group share outside Kafka: an account and a sink.
 type team struct {
 	*ledger.Group
+	name    string // the group's, or the lone consumer's
 	applied int64
 	results map[derivation]ledger.ID
 }
@@ -23,13 +24,13 @@ type derivation struct {
 	into  *ledger.Source
 }
 
-func (c *cluster) newTeam() *team {
-	return &team{Group: c.ledger.Group(), results: map[derivation]ledger.ID{}}
+func (c *cluster) newTeam(name string) *team {
+	return &team{name: name, Group: c.ledger.Group(), results: map[derivation]ledger.ID{}}
 }
 
 func (c *cluster) team(group string) *team {
 	if c.teams[group] == nil {
-		c.teams[group] = c.newTeam()
+		c.teams[group] = c.newTeam(group)
 	}
 	return c.teams[group]
 }

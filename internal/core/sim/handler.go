@@ -54,7 +54,9 @@ func (c *consuming) finishJob() bool {
 	j := c.jobs[0]
 	c.jobs[0], c.jobs = job{}, c.jobs[1:]
 	c.owner.cluster.footprint.bytes -= jobBytes
-	if first := c.team.Handle(j.Work, &c.owner.handled); first || !c.dedupe {
+	first := c.team.Handle(j.Work, &c.owner.handled)
+	c.owner.cluster.witness.processed(j, c.owner, first)
+	if first || !c.dedupe {
 		c.apply(j)
 	}
 	if c.queued && c.commit == commitAfter {

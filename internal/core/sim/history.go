@@ -37,11 +37,10 @@ func (h *history) add(entry event.Entry) {
 	}
 }
 
+func (h *history) count() int { return h.dropped + len(h.entries) }
+
 // EventCount is the number of typed events so far.
-func (l *Lab) EventCount() int {
-	h := &l.cluster().history
-	return h.dropped + len(h.entries)
-}
+func (l *Lab) EventCount() int { return l.cluster().history.count() }
 
 // Events returns the typed events from the one with that index on. Old ones may be gone, so the
 // first has the index EventCount() - len(result).

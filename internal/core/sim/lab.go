@@ -26,6 +26,8 @@ type Options struct {
 	Yield func() error
 	// Output, if set, gets what commands print as they print it.
 	Output io.Writer
+	// Witness keeps what Findings, Story and Samples need, in about 7 MB. It changes no run.
+	Witness bool
 }
 
 // Lab is one run. It is not safe for concurrent use.
@@ -39,6 +41,8 @@ type Lab struct {
 	output  strings.Builder
 	journal journal
 	meter   meter
+
+	recording recording
 }
 
 // New returns a lab in which nothing has happened.
@@ -120,8 +124,12 @@ func (l *Lab) cluster() *cluster {
 
 // act returns the cluster to a command that will change it.
 func (l *Lab) act() *cluster {
-	l.touched = true
-	return l.cluster()
+	c := l.cluster()
+	if !l.touched {
+		l.touched = true
+		l.recordBetween(true)
+	}
+	return c
 }
 
 // ScriptError is a script's fault, a limit that it reached, or an interruption by Yield.

@@ -19,7 +19,7 @@ type Limits struct {
 	Bytes int64
 }
 
-var defaultLimits = Limits{ScriptBytes: 1 << 20, Events: 20_000_000, Bytes: 512 << 20}
+var defaultLimits = Limits{ScriptBytes: MaxScriptBytes, Events: 20_000_000, Bytes: 512 << 20}
 
 const (
 	maxBrokers    = 9
@@ -89,6 +89,7 @@ func (l *Lab) step() error {
 	if err := l.checkLimits(); err != nil {
 		return err
 	}
+	c.witness.beforeStep()
 	delivered := c.world.Delivered()
 	c.world.Step()
 	l.meter.spend(1, int(c.world.Delivered()-delivered))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/shell"
 	"github.com/glasslog/glasslog/internal/core/sim/script"
@@ -18,6 +19,8 @@ type stage struct {
 	script.Command
 	run  tool
 	args []string
+	// unfed marks a console producer that would be reading a keyboard.
+	unfed bool
 }
 
 func compilePipeline(pipeline script.Pipeline) (action, error) {
@@ -28,16 +31,22 @@ func compilePipeline(pipeline script.Pipeline) (action, error) {
 			return nil, err
 		}
 		stages[i] = stage{Command: c, run: run, args: args}
+		if command, _ := shell.Find(unwrap(c.Args)[0]); command.Name == "console-producer" {
+			stages[i].unfed = i == 0 && c.Here == nil && c.Input == "" && !slices.Contains(args, "--help")
+		}
 	}
 	return func(l *Lab) error { return (&pipelineRun{lab: l}).run(stages) }, nil
 }
 
 func findTool(words []string) (run tool, args []string, err error) {
+	words = unwrap(words)
 	name, args := words[0], words[1:]
 	if run, ok := textTools[name]; ok {
 		return run, args, nil
 	}
 	switch {
+	case name == "help":
+		return help, args, nil
 	case name == "lab" && asksForHelp(args):
 		return func(_ *pipelineRun, _ []string, _ io.Reader, out io.Writer) error {
 			writeHelp(out)
@@ -51,7 +60,7 @@ func findTool(words []string) (run tool, args []string, err error) {
 	if command, ok := shell.Find(name); ok {
 		return kafkaTool(command), args, nil
 	}
-	return nil, nil, fmt.Errorf("unknown command %q: lab help lists what a script can use", name)
+	return nil, nil, unknownCommand(name)
 }
 
 // pipelineRun runs a pipeline's commands one after another, each on all the output of the last.
@@ -88,6 +97,9 @@ func (p *pipelineRun) runStage(s stage, input []byte, last bool) (output []byte,
 		if input, err = p.lab.read(s.Input); err != nil {
 			return nil, err
 		}
+	}
+	if s.unfed {
+		fmt.Fprintln(p.terminal(), "The console producer was given no input. Pipe lines into it, or put them under it, each after a >.")
 	}
 	if s.Output == "" && last {
 		return nil, s.run(p, s.args, bytes.NewReader(input), p.terminal())

@@ -46,9 +46,14 @@ func compile(text string, limit int) ([]statement, error) {
 func (l *Lab) execute(s statement) error {
 	err := l.checkLimits()
 	if err == nil {
+		acts := !strings.HasPrefix(s.text, "lab wait ")
+		if acts {
+			l.recordBetween(true)
+		}
 		l.journal.current = s.text
 		if err = s.run(l); err == nil {
 			l.journal.keep()
+			l.recordBetween(acts)
 			return nil
 		}
 	}
@@ -97,7 +102,11 @@ func (j *journal) lastWait() string {
 	if !j.waiting {
 		return ""
 	}
-	return "lab wait " + strings.Replace(j.wait.String(), "µ", "u", 1) + "\n"
+	return waitLine(j.wait)
+}
+
+func waitLine(d time.Duration) string {
+	return "lab wait " + strings.Replace(d.String(), "µ", "u", 1) + "\n"
 }
 
 func (j *journal) String() string { return j.text.String() + j.lastWait() }

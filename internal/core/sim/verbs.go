@@ -97,12 +97,16 @@ func asksForHelp(args []string) bool {
 	return len(args) == 0 || args[0] == "help" || args[0] == "--help" || args[0] == "-h"
 }
 
+func (v verb) writeHelp(out io.Writer) {
+	fmt.Fprintf(out, "%s\n    %s\n", v.usage(), v.summary)
+	if more := v.otherFlags(); len(more) > 0 {
+		fmt.Fprintf(out, "    also %s\n", strings.Join(more, " "))
+	}
+}
+
 func writeHelp(out io.Writer) {
 	for _, v := range verbs {
-		fmt.Fprintf(out, "%s\n    %s\n", v.usage(), v.summary)
-		if more := v.otherFlags(); len(more) > 0 {
-			fmt.Fprintf(out, "    also %s\n", strings.Join(more, " "))
-		}
+		v.writeHelp(out)
 	}
 	fmt.Fprint(out, `
 WHO, FROM and TO are a broker's id, controller, or a client's NAME.

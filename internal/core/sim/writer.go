@@ -95,9 +95,12 @@ func (w *writer) send(id ledger.ID, out client.Outgoing, size int, done func(cli
 		out.Value = w.value
 	}
 	account, sent := w.owner.sender.Send(id), w.env.Now()
+	witness := w.owner.cluster.witness
+	witness.sent(id, w.owner, w.settings.Acks)
 	w.Send(out, func(d client.Delivery) {
 		if account(d); d.Outcome == client.Acked {
 			w.owner.latency.add(w.env.Now().Sub(sent))
+			witness.timed(w.env.Now().Sub(sent))
 		}
 		if done != nil {
 			done(d.Outcome)

@@ -91,6 +91,9 @@ func (g *Group) Pass(tp proto.TopicPartition, from, to record.Offset) {
 			*f = passed
 			g.Skipped++
 			g.ledger.histories.Skipped++
+			if w := g.ledger.witness; w != nil {
+				w.Skipped(g, s.id, tp, s.offset)
+			}
 		}
 	}
 }

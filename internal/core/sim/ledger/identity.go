@@ -104,7 +104,9 @@ func (c *Console) Carry(tp proto.TopicPartition, sent, copied record.Batch) {
 			if err != nil {
 				panic("the console producer built a batch that cannot be read: " + err.Error())
 			}
-			s.Add(r.Key)
+			if id := s.Add(r.Key); l.witness != nil {
+				l.witness.Typed(id)
+			}
 		}
 	}
 	copied.Stamp(0, record.NoEpoch)

@@ -28,6 +28,7 @@ type Cluster interface {
 type Ledger struct {
 	cluster Cluster
 	codecs  record.Codecs
+	witness Witness // may be nil
 
 	topics  []*topic // those that a producer has written to
 	byName  map[string]*topic

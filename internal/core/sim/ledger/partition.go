@@ -29,6 +29,8 @@ type partition struct {
 	aborted    int64
 	duplicated int64
 	reordered  int64
+
+	toldMissing, toldDuplicated int64 // the figures at the last News
 }
 
 // unseenLog is no index's version.

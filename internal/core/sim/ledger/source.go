@@ -16,6 +16,8 @@ type entry struct {
 	// them that are in no open transaction.
 	held, settled         int32
 	confirmed, writtenOff bool
+
+	toldLost, toldDuplicated bool // by News
 }
 
 func (e *entry) missing() bool { return e.confirmed && !e.writtenOff && e.held == 0 }
@@ -147,6 +149,9 @@ func (i ID) Partition() (int32, bool) {
 
 // confirm notes that a record's producer was told that it is stored.
 func (l *Ledger) confirm(i ID, tp proto.TopicPartition, offset record.Offset) {
+	if l.witness != nil {
+		l.witness.Confirmed(i, tp, offset)
+	}
 	p, e := l.partition(tp), i.entry()
 	if e.confirmed {
 		return

@@ -18,14 +18,14 @@ func (p Pipeline) String() string {
 			if c.takesCondition() && slices.Contains([]string{"<", "<=", ">", ">=", "!="}, arg) {
 				words = append(words, arg)
 			} else {
-				words = append(words, quote(arg))
+				words = append(words, Quote(arg))
 			}
 		}
 		if c.Output != "" {
-			words = append(words, ">", quote(c.Output))
+			words = append(words, ">", Quote(c.Output))
 		}
 		if c.Input != "" {
-			words = append(words, "<", quote(c.Input))
+			words = append(words, "<", Quote(c.Input))
 		}
 		if c.Here != nil {
 			delimiter := delimiterFor(*c.Here)
@@ -49,7 +49,8 @@ func delimiterFor(body string) string {
 	return delimiter
 }
 
-func quote(word string) string {
+// Quote writes text as one word of a script.
+func Quote(word string) string {
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.,:/=@%+", r)
 	}

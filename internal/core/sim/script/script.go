@@ -3,7 +3,7 @@
 // A script is a list of pipelines of simple commands. Quoting, comments, continuations, <, >
 // and here-documents work as in bash. Nothing is expanded and nothing nests: all the rest of
 // the shell's language is refused by name. The package knows no command but the two whose
-// conditions would otherwise read as redirections.
+// conditions would otherwise read as redirections, and how tutorials print Kafka's.
 package script
 
 import (
@@ -47,16 +47,22 @@ func Parse(text string) ([]Pipeline, *Error) {
 	if err != nil {
 		return nil, &Error{Line: 1, Cause: err}
 	}
-	source := &shallowReader{rest: tidy(text), line: 1}
+	text, typed, fault := mend(tidy(text))
+	if fault != nil {
+		return nil, fault
+	}
+	source := &shallowReader{rest: text, line: 1}
 	file, err := syntax.NewParser().Parse(source, "")
 	if err != nil {
 		return nil, describe(err, source)
 	}
 	pipelines := make([]Pipeline, len(file.Stmts))
 	for i, statement := range file.Stmts {
-		var fault *Error
 		if pipelines[i], fault = readPipeline(statement); fault != nil {
 			return nil, fault
+		}
+		if lines, ok := typed[pipelines[i].Line]; ok {
+			pipelines[i].Commands[0].Here = &lines
 		}
 	}
 	return pipelines, nil
