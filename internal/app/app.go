@@ -15,7 +15,7 @@ import (
 	"github.com/glasslog/glasslog/internal/course"
 )
 
-// languageKey names the one thing that the page stores in the browser.
+// languageKey is where the browser stores the language. preferences.js applies it at the next load.
 const languageKey = "glasslog.language"
 
 // Site is what the page is started with.
@@ -42,25 +42,22 @@ type root struct {
 	app.Compo
 	site     *Site
 	language words.Language
+	theme    int // in themes
 	address  *url.URL
 }
 
 func (r *root) OnInit() {
 	r.address = app.Window().URL()
-	r.language = words.Choose(app.Window().Get("navigator").Get("language").String())
-}
-
-func (r *root) OnMount(ctx app.Context) {
-	var stored string
-	if err := ctx.LocalStorage().Get(languageKey, &stored); err == nil && stored != "" {
-		r.language = words.Choose(stored)
-	}
+	r.adoptPreferences()
 }
 
 func (r *root) OnNav(ctx app.Context) {
+	if ctx.Page().URL().Path != r.address.Path {
+		app.Window().Call("scrollTo", 0, 0)
+		ctx.Defer(func(app.Context) { focusContent() })
+	}
 	r.address = ctx.Page().URL()
 	r.describe(ctx)
-	app.Window().Call("scrollTo", 0, 0)
 }
 
 func (r *root) describe(ctx app.Context) {
@@ -100,7 +97,7 @@ func (r *root) content() app.UI {
 	case r.at(r.site.Base):
 		return home(r.site, r.language)
 	}
-	return app.Main().Class("notice").Body(app.H1().Text(r.language.Say(words.NoSuchPage)))
+	return app.Main().ID("main").Class("notice").Body(app.H1().Text(r.language.Say(words.NoSuchPage)))
 }
 
 func (r *root) header() app.UI {
@@ -113,11 +110,13 @@ func (r *root) header() app.UI {
 	}
 	inSandbox := r.at(r.site.sandboxPath())
 	return app.Header().Class("top").Body(
+		r.skipLink(),
 		app.A().Class("brand").Href(r.site.Base).Text("glasslog"),
 		app.Nav().Aria("label", r.language.Say(words.SiteNav)).Body(
 			link(r.site.Base, words.Course, !inSandbox),
 			link(r.site.sandboxPath(), words.Sandbox, inSandbox),
 		),
+		r.themeButton(),
 		app.Button().ID("language").Class("link").Lang(string(other)).Text(name).
 			OnClick(func(ctx app.Context, _ app.Event) { r.speak(ctx, other) }, app.EventScope(other)),
 	)

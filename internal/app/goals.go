@@ -28,7 +28,7 @@ func (g *lessonGuide) goals(step *course.Step, met func(goal int) bool) app.UI {
 func (g *lessonGuide) actions(step *course.Step, state *stepState) app.UI {
 	var buttons []app.UI
 	for i, action := range step.Actions {
-		suggested := i == state.pressed && !g.player.Done(step)
+		suggested := i == state.pressed && !g.player().Done(step)
 		buttons = append(buttons, g.w.action(step.ID+"-"+action.ID, g.text(action.Label), action.Script, suggested, func() { state.pressed = i + 1 }))
 	}
 	return app.Div().Class("stack").Body(buttons...)

@@ -22,7 +22,7 @@ func home(site *Site, l words.Language) app.UI {
 		body = append(body, entry(site.lessonPath(lesson), l.Say(words.LessonNumber, lesson.Number),
 			lesson.Title[string(l)], lesson.Summary[string(l)]))
 	}
-	return app.Main().Class("home").Body(append(body,
+	return app.Main().ID("main").Class("home").Body(append(body,
 		app.H2().Text(l.Say(words.OnYourOwn)),
 		entry(site.sandboxPath(), ">_", l.Say(words.Sandbox), l.Say(words.SandboxSummary)),
 	)...)

@@ -24,7 +24,6 @@ var phases = []struct {
 type lessonGuide struct {
 	w        *workbench
 	lesson   *course.Lesson
-	player   *course.Player
 	at       int
 	furthest int
 	steps    map[string]*stepState
@@ -43,7 +42,8 @@ type stepState struct {
 }
 
 func newLessonGuide(w *workbench) *lessonGuide {
-	g := &lessonGuide{w: w, lesson: w.Lesson, player: w.session.Follow(w.Lesson), steps: map[string]*stepState{}}
+	w.session.Follow(w.Lesson)
+	g := &lessonGuide{w: w, lesson: w.Lesson, steps: map[string]*stepState{}}
 	for _, step := range g.lesson.Steps {
 		g.steps[step.ID] = &stepState{}
 		if step.Task != nil {
@@ -53,11 +53,14 @@ func newLessonGuide(w *workbench) *lessonGuide {
 	return g
 }
 
+// player is that of the branch which the learner is on.
+func (g *lessonGuide) player() *course.Player { return g.w.session.Main().Player }
+
 func (g *lessonGuide) text(t course.Text) string { return t[string(g.w.Language)] }
 
 // markup inserts a lesson's own HTML, with the run's figures filled in.
 func (g *lessonGuide) markup(tag string, html course.HTML) app.UI {
-	return app.Raw("<" + tag + ` class="prose">` + g.player.Fill(html[string(g.w.Language)]) + "</" + tag + ">")
+	return app.Raw("<" + tag + ` class="prose">` + g.player().Fill(html[string(g.w.Language)]) + "</" + tag + ">")
 }
 
 func (g *lessonGuide) render() app.UI {
@@ -86,7 +89,7 @@ func (g *lessonGuide) step(step *course.Step) []app.UI {
 	case course.Predict:
 		return []app.UI{body, g.choices(step, state)}
 	case course.Act:
-		return []app.UI{body, g.goals(step, func(i int) bool { return g.player.Met(step.Goals[i].ID) }), g.actions(step, state), g.hints(step, state)}
+		return []app.UI{body, g.goals(step, func(i int) bool { return g.player().Met(step.Goals[i].ID) }), g.actions(step, state), g.hints(step, state)}
 	case course.Compare:
 		return append([]app.UI{body}, g.compare(step, state)...)
 	case course.Challenge:
@@ -121,7 +124,7 @@ func (g *lessonGuide) obstacle(step *course.Step) string {
 	switch {
 	case step.Kind == course.Predict && state.choice == "":
 		return g.w.say(words.ChooseFirst)
-	case step.Kind == course.Act && !g.player.Done(step):
+	case step.Kind == course.Act && !g.player().Done(step):
 		return g.w.say(words.MeetGoalsFirst)
 	case step.Kind == course.Compare && state.comparison == nil:
 		return g.w.say(words.CompareFirst)

@@ -31,7 +31,7 @@ func (g *lessonGuide) reveal(step *course.Step) app.UI {
 		}
 	}
 	tone, verdict := "failure", words.YouWereWrong
-	if g.player.Right(prediction) == chosen {
+	if g.player().Right(prediction) == chosen {
 		tone, verdict = "success", words.YouWereRight
 	}
 	return app.Div().ID("reveal").Class("box", "tinted").Body(

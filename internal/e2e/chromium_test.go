@@ -104,18 +104,46 @@ func openSite(t *testing.T, path string) *page {
 	return p
 }
 
-// newPage starts Chromium with an empty profile. The test fails if the page logs an error,
-// which a breach of its content security policy does, or asks for anything outside base.
-func newPage(t *testing.T, base string) *page {
-	t.Helper()
+// browser is the one Chromium of this package. The first test that needs it starts it.
+var browser struct {
+	once sync.Once
+	ctx  context.Context
+	err  error
+	stop func()
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if browser.stop != nil {
+		browser.stop()
+	}
+}
+
+func startBrowser(path string) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.Flag("lang", "en-US"), chromedp.Flag("accept-lang", "en-US"),
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("lang", "en-US"), chromedp.Flag("accept-lang", "en-US"),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // Chromium refuses to start as root without it
 	}
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
+	browser.ctx, browser.err = ctx, chromedp.Do(ctx)
+	browser.stop = func() {
+		closeTab()
+		stopBrowser()
+	}
+}
+
+// newPage opens a window with an empty profile. The test fails if the page logs an error,
+// which a breach of its content security policy does, or asks for anything outside base.
+func newPage(t *testing.T, base string) *page {
+	t.Helper()
+	path := findChromium(t)
+	if browser.once.Do(func() { startBrowser(path) }); browser.err != nil {
+		t.Fatalf("starting Chromium: %v", browser.err)
+	}
+	ctx, closeTab := chromedp.NewContext(browser.ctx, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true))
 	messages, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
 	var watchers sync.WaitGroup
 	watchers.Go(func() {
@@ -140,7 +168,6 @@ func newPage(t *testing.T, base string) *page {
 	})
 	t.Cleanup(func() {
 		closeTab()
-		stopBrowser()
 		watchers.Wait()
 	})
 	p := &page{t: t, ctx: ctx, base: base}

@@ -88,7 +88,7 @@ func checkWorkerRoutes(t *testing.T, url string) {
 		want               string
 	}{
 		{"GET", "/", "", 200, "glasslog"},
-		{"GET", "/lessons.json", "", 200, "Can a confirmed write vanish?"},
+		{"GET", "/lessons/lost-write/", "", 200, "Can a confirmed write vanish?"},
 		{"GET", "/api/run", "", 405, "method_not_allowed"},
 		{"POST", "/api/run?seed=x", "", 400, "bad_seed"},
 		{"POST", "/api/run", "\nlab dance", 400, `"line":2`},

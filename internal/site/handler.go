@@ -17,6 +17,9 @@ var headers = [][2]string{
 	{"X-Content-Type-Options", "nosniff"},
 }
 
+// forEver is how long an asset may be cached, since other content gets another name.
+const forEver = "max-age=31536000, immutable"
+
 // Handler serves the site under the path base, which requests must still have in front.
 func Handler(assets fs.FS, lessons []course.Lesson, base string) (http.Handler, error) {
 	s, err := build(assets, lessons, base)
@@ -47,8 +50,8 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("ETag", `"`+f.version+`"`)
 	w.Header().Set("Cache-Control", "no-cache")
-	if r.URL.Query().Get("v") == f.version {
-		w.Header().Set("Cache-Control", "max-age=31536000, immutable")
+	if strings.HasPrefix(name, assetsDir) {
+		w.Header().Set("Cache-Control", forEver)
 	}
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(f.data))
 }

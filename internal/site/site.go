@@ -2,38 +2,35 @@
 // write out.
 //
 // Both ways give the same files. Every page is a directory with an index.html, and the engine
-// is stored gzipped and unpacked by the page, so any static file server will do. The site
-// loads nothing from another origin.
+// is stored gzipped and unpacked by the page, so any static file server will do. An asset's name
+// holds the hash of its content, so no cache or server can pair a page with another build's
+// file. The site loads nothing from another origin.
 package site
 
 import (
-	"bytes"
 	"crypto/sha256"
-	_ "embed"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"html/template"
 	"io/fs"
+	"maps"
 	"net/url"
-	"path"
+	"slices"
 	"strings"
 
 	"github.com/glasslog/glasslog/internal/course"
 )
 
 const (
-	engineFile = "app.wasm.gz"
-	indexFile  = "index.html"
+	assetsDir       = "assets/"
+	engineFile      = "app.wasm.gz"
+	bootFile        = "boot.js"
+	preferencesFile = "preferences.js"
+	indexFile       = "index.html"
 
 	policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; " +
 		"img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'"
 )
-
-//go:embed page.html
-var pageSource string
-
-var pageTemplate = template.Must(template.New("page").Parse(pageSource))
 
 type file struct {
 	data    []byte
@@ -41,8 +38,11 @@ type file struct {
 }
 
 type site struct {
-	base  string // starts and ends with a slash
-	files map[string]file
+	base    string // starts and ends with a slash
+	lessons []course.Lesson
+	files   map[string]file   // by path under the base
+	assets  map[string]string // the path of each, by its plain name
+	version string            // of the whole build
 }
 
 func build(assets fs.FS, lessons []course.Lesson, base string) (*site, error) {
@@ -50,7 +50,7 @@ func build(assets fs.FS, lessons []course.Lesson, base string) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{base: base, files: map[string]file{}}
+	s := &site{base: base, lessons: lessons, files: map[string]file{}, assets: map[string]string{}}
 	if err := s.addAssets(assets); err != nil {
 		return nil, fmt.Errorf("reading the site's assets: %w", err)
 	}
@@ -58,37 +58,59 @@ func build(assets fs.FS, lessons []course.Lesson, base string) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.add("wasm_exec.js", glue)
+	s.addAsset("wasm_exec.js", glue)
 	data, err := json.Marshal(lessons)
 	if err != nil {
 		return nil, err
 	}
-	s.add("lessons.json", data)
+	s.addAsset("lessons.json", data)
+	s.version = versionOf(fmt.Append(nil, s.assets, appPages, pageSource, workerSource))
 
-	styles, err := fs.Glob(assets, "*.css")
+	pages, err := s.pages()
 	if err != nil {
 		return nil, err
 	}
-	var html bytes.Buffer
-	if err := pageTemplate.Execute(&html, page{site: s, Styles: styles}); err != nil {
-		return nil, err
+	for path, p := range pages {
+		html, err := p.render()
+		if err != nil {
+			return nil, err
+		}
+		s.add(path+indexFile, html)
 	}
-	s.add(indexFile, html.Bytes())
+	return s, s.addWorker(slices.Sorted(maps.Keys(pages)))
+}
+
+// pages lists them by path under the base.
+func (s *site) pages() (map[string]page, error) {
+	pages := map[string]page{"": {site: s}}
 	for _, p := range appPages {
-		s.add(p.path+indexFile, html.Bytes())
+		pages[p.path] = page{site: s, Title: say(p.title), Summary: say(p.summary)}
 	}
-	for _, lesson := range lessons {
+	for _, lesson := range s.lessons {
 		if !fs.ValidPath(lesson.ID) || lesson.ID == "." || strings.ContainsAny(lesson.ID, `/\`) {
 			return nil, fmt.Errorf("the lesson id %q cannot name a directory", lesson.ID)
 		}
-		s.add("lessons/"+lesson.ID+"/"+indexFile, html.Bytes())
+		pages[lessonPath(lesson)] = page{site: s, Title: lesson.Title, Summary: lesson.Summary, Lesson: &lesson}
 	}
-	return s, nil
+	return pages, nil
 }
 
-func (s *site) add(name string, data []byte) {
+func lessonPath(lesson course.Lesson) string { return "lessons/" + lesson.ID + "/" }
+
+func versionOf(data []byte) string {
 	sum := sha256.Sum256(data)
-	s.files[name] = file{data: data, version: hex.EncodeToString(sum[:8])}
+	return hex.EncodeToString(sum[:8])
+}
+
+func (s *site) add(path string, data []byte) {
+	s.files[path] = file{data: data, version: versionOf(data)}
+}
+
+func (s *site) addAsset(name string, data []byte) {
+	f := file{data: data, version: versionOf(data)}
+	stem, extension, _ := strings.Cut(name, ".")
+	s.assets[name] = assetsDir + stem + "-" + f.version + "." + extension
+	s.files[s.assets[name]] = f
 }
 
 func (s *site) addAssets(assets fs.FS) error {
@@ -97,9 +119,25 @@ func (s *site) addAssets(assets fs.FS) error {
 			return err
 		}
 		data, err := fs.ReadFile(assets, name)
-		s.add(name, data)
+		s.addAsset(name, data)
 		return err
 	})
+}
+
+// address is a path under the base, as a URL has it.
+func (s *site) address(path string) string {
+	return (&url.URL{Path: s.base + path}).EscapedPath()
+}
+
+// linksTo gives the addresses of the assets of one kind, in the order of their names.
+func (s *site) linksTo(extension string, except ...string) []string {
+	var links []string
+	for _, name := range slices.Sorted(maps.Keys(s.assets)) {
+		if strings.HasSuffix(name, extension) && !slices.Contains(except, name) {
+			links = append(links, s.address(s.assets[name]))
+		}
+	}
+	return links
 }
 
 // cleanBase takes a path with or without its outer slashes.
@@ -112,28 +150,4 @@ func cleanBase(base string) (string, error) {
 		return "", fmt.Errorf("the base %q is not a plain URL path such as /kafka/", base)
 	}
 	return "/" + inner + "/", nil
-}
-
-// page is what page.html is filled in from.
-type page struct {
-	site   *site
-	Styles []string
-}
-
-func (p page) Base() string     { return p.site.base }
-func (p page) Policy() string   { return policy }
-func (p page) EngineBytes() int { return len(p.site.files[engineFile].data) }
-
-// Link names a file with its version, so that no cache can pair an old file with a new page.
-func (p page) Link(name string) string {
-	link := url.URL{Path: path.Join(p.site.base, name), RawQuery: "v=" + p.site.files[name].version}
-	return link.String()
-}
-
-// Engine is empty in a build without the wasm.
-func (p page) Engine() string {
-	if p.EngineBytes() == 0 {
-		return ""
-	}
-	return p.Link(engineFile)
 }

@@ -17,7 +17,7 @@ import (
 var oneLesson = []course.Lesson{{ID: "offsets"}}
 
 func assets(engine string) fstest.MapFS {
-	files := fstest.MapFS{"page.css": {Data: []byte("p{}")}, "boot.js": {Data: []byte(";")}, "icon.svg": {Data: []byte("<svg/>")}}
+	files := fstest.MapFS{"page.css": {Data: []byte("p{}")}, bootFile: {Data: []byte(";")}, preferencesFile: {Data: []byte(";")}, "icon.svg": {Data: []byte("<svg/>")}}
 	if engine != "" {
 		files[engineFile] = &fstest.MapFile{Data: []byte(engine)}
 	}
@@ -37,7 +37,7 @@ func ask(t *testing.T, files fs.FS, base, method, target string) *httptest.Respo
 
 func TestRoutes(t *testing.T) {
 	for target, want := range map[string]int{
-		"/k/": 200, "/k/sandbox/?seed=2": 200, "/k/lessons/offsets/": 200, "/k/lessons.json": 200,
+		"/k/": 200, "/k/sandbox/?seed=2": 200, "/k/lessons/offsets/": 200, "/k/offline.js": 200,
 		"/k": 302, "/k/sandbox": 302, "/": 404, "/sandbox/": 404, "/k/lessons/nope/": 404, "/k/../k/": 404,
 	} {
 		reply := ask(t, assets("wasm"), "k", http.MethodGet, target)
@@ -59,12 +59,12 @@ func TestWrittenSiteIsTheServedOneAndHoldsAllItLinksTo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	links := regexp.MustCompile(`(?:src|href|data-engine|data-lessons)="([^"]*\?[^"]*)"`).FindAllStringSubmatch(string(html), -1)
-	if len(links) != 6 {
-		t.Fatalf("the page links to %d files, want 6:\n%s", len(links), html)
+	links := regexp.MustCompile(`(?:src|href|data-engine|data-lessons)="([^"]*assets/[^"]*)"`).FindAllStringSubmatch(string(html), -1)
+	if len(links) != 7 {
+		t.Fatalf("the page links to %d files, want 7:\n%s", len(links), html)
 	}
 	for _, link := range links {
-		name, _, _ := strings.Cut(strings.TrimPrefix(link[1], "/a/b/"), "?")
+		name := strings.TrimPrefix(link[1], "/a/b/")
 		written, err := os.ReadFile(filepath.Join(dir, name))
 		served := ask(t, assets("wasm"), "/a/b/", http.MethodGet, link[1])
 		if err != nil || len(written) == 0 || served.Body.String() != string(written) {
@@ -83,9 +83,26 @@ func TestANewEngineGetsANewAddress(t *testing.T) {
 	}
 }
 
+func TestALessonsPageHoldsItsOpeningInEveryLanguage(t *testing.T) {
+	handler, err := Handler(assets("wasm"), []course.Lesson{{
+		ID: "a", Title: course.Text{"en": "<One>", "zh-CN": "一"},
+		Steps: []course.Step{{Body: course.HTML{"en": "<p>{{ledger.sent}} sent</p>", "zh-CN": "<p>已发送</p>"}}},
+	}}, "/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply := httptest.NewRecorder()
+	handler.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/lessons/a/", nil))
+	for _, want := range []string{`data-chinese="一 · glasslog">&lt;One&gt; · glasslog</title>`, `lang="en"><p>… sent</p>`, `lang="zh-CN"><p>已发送</p>`} {
+		if !strings.Contains(reply.Body.String(), want) {
+			t.Errorf("the page lacks %s:\n%s", want, reply.Body)
+		}
+	}
+}
+
 func TestPageWithoutTheEngineSaysHowToBuildIt(t *testing.T) {
 	html := ask(t, assets(""), "", http.MethodGet, "/").Body.String()
-	if !strings.Contains(html, "make build") || strings.Contains(html, "<script") {
+	if !strings.Contains(html, "make build") || strings.Contains(html, "boot-") {
 		t.Errorf("the page:\n%s", html)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/glasslog/glasslog/internal/course"
 )
@@ -26,9 +27,19 @@ func Write(dir string, assets fs.FS, lessons []course.Lesson, base string) error
 	for _, header := range headers {
 		rules = fmt.Appendf(rules, "  %s: %s\n", header[0], header[1])
 	}
+	rules = fmt.Appendf(rules, "%s*\n  Cache-Control: %s\n", s.address(assetsDir), forEver)
 	s.add("_headers", rules)
 
-	names := slices.Sorted(maps.Keys(s.files))
+	// A site that is being served stays whole: no file is written before those that it names.
+	var names, pages []string
+	for _, name := range slices.Sorted(maps.Keys(s.files)) {
+		if strings.HasPrefix(name, assetsDir) {
+			names = append(names, name)
+		} else if name != workerFile {
+			pages = append(pages, name)
+		}
+	}
+	names = append(append(names, pages...), workerFile)
 	for _, name := range names {
 		if size := len(s.files[name].data); size > maxFileBytes {
 			return fmt.Errorf("%s has %d bytes, above the limit of 25 MiB for one file of the site", name, size)

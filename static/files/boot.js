@@ -15,14 +15,17 @@ async function download(url) {
 }
 
 /**
+ * Shows how many of the compressed bytes have come.
  * @param {string} url
- * @param {HTMLProgressElement} progress counts compressed bytes
  * @returns {Promise<Response>}
  */
-async function unpack(url, progress) {
+async function unpack(url) {
+  const progress = document.getElementById("download");
+  const megabytes = (/** @type {number} */ bytes) => (bytes / 1e6).toFixed(1);
   const counter = new TransformStream({
     transform(chunk, controller) {
       progress.value += chunk.byteLength;
+      document.getElementById("downloaded").textContent = `${megabytes(progress.value)} / ${megabytes(progress.max)} MB`;
       controller.enqueue(chunk);
     },
   });
@@ -35,10 +38,12 @@ async function boot() {
   const { base, engine, lessons } = document.documentElement.dataset;
   const go = new Go();
   const [wasm, text] = await Promise.all([
-    WebAssembly.instantiateStreaming(unpack(engine, document.querySelector("progress")), go.importObject),
+    WebAssembly.instantiateStreaming(unpack(engine), go.importObject),
     download(lessons).then((response) => response.text()),
   ]);
   window.glasslog = { base, lessons: text };
+  // Only now, so that the service worker finds the engine in the browser's cache. There is none over plain HTTP, but on localhost.
+  navigator.serviceWorker?.register(`${base}offline.js`).catch((error) => console.warn("The site will not work offline:", error));
   await go.run(wasm.instance);
   throw new Error("the page's program has stopped; the browser's console says why");
 }

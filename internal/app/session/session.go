@@ -3,6 +3,9 @@
 // Work runs as a coroutine that only Advance resumes. So the page never races with the engine,
 // and gets control back every few milliseconds however long a command takes. The package knows
 // nothing of the browser.
+//
+// The moment on show is a run's present or one of its recorded frames. A command given in the
+// past forks the run there, by replaying it in a new lab, and the old branch is kept.
 package session
 
 import (
@@ -11,6 +14,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/sim"
+	"github.com/glasslog/glasslog/internal/core/view"
 	"github.com/glasslog/glasslog/internal/course"
 )
 
@@ -35,6 +39,15 @@ type Session struct {
 	current     *task
 	playing     bool
 	playedAt    time.Time
+
+	lesson     *course.Lesson // nil in the sandbox
+	runs       []*Run
+	numbered   int
+	window     view.Window
+	past       *sim.Frame    // on show, if any
+	head       time.Duration // the time on show, in the past or in a comparison
+	comparison *Comparison
+	forking    *forking
 }
 
 // task is the work in hand.
@@ -49,20 +62,18 @@ type task struct {
 // New returns a session whose main run has the given seed and has not begun.
 func New(seed uint64) *Session {
 	s := &Session{Speed: 1000}
-	s.main = s.newRun(seed)
-	s.shown = s.main
+	s.put(s.newOwnRun(seed))
 	return s
 }
 
 // Follow makes a lesson's player judge every command of the main run, and queues the set-up.
-func (s *Session) Follow(lesson *course.Lesson) *course.Player {
-	player := course.NewPlayer(lesson, s.main)
-	s.main.judged = player.Run
+func (s *Session) Follow(lesson *course.Lesson) {
+	s.lesson = lesson
+	s.main.follow(lesson)
 	s.Type(lesson.Setup)
-	return player
 }
 
-// Main is the run that the session began with.
+// Main is the learner's own run: the first, or the fork or loaded run that was shown last.
 func (s *Session) Main() *Run { return s.main }
 
 // Shown is the run that the page draws and that commands go to.
@@ -70,9 +81,9 @@ func (s *Session) Shown() *Run { return s.shown }
 
 // Show puts a run on show. A change of run stops whatever is under way.
 func (s *Session) Show(run *Run) {
-	if run != s.shown {
+	if run != s.shown || s.comparison != nil {
 		s.Stop()
-		s.shown = run
+		s.put(run)
 	}
 }
 
@@ -83,22 +94,47 @@ func (s *Session) Type(script string) { s.submit(script, false) }
 func (s *Session) Press(script string) { s.submit(script, true) }
 
 func (s *Session) submit(script string, paced bool) {
-	run := s.shown
+	if s.comparison != nil {
+		if s.Past() {
+			s.past = s.shown.frameAt(s.head)
+		}
+		s.comparison, s.playing = nil, false
+	}
+	run, past := s.shown, s.past
 	s.queue = append(s.queue, func() {
-		// As in a script file, nothing runs if any of it is malformed.
-		if err := sim.Check(script); err != nil {
-			run.transcript.refuse(script, err)
+		if run.check(script) != nil {
 			return
 		}
-		commands := course.Commands(script)
-		for i, command := range commands {
-			run.transcript.endWait()
-			if err := s.perform(run, command, paced); err != nil {
-				run.transcript.fail(err, len(commands)-i-1)
-				return
-			}
+		if past != nil && run == s.shown {
+			run = s.fork(run, run.lab.ScriptTo(past), past.At)
+		} else if past != nil {
+			run = s.shown // an earlier command has made the fork
+		}
+		if run != nil {
+			_ = s.performAll(run, script, paced) // the transcript has it
 		}
 	})
+}
+
+// check refuses a malformed script. As in a script file, none of it runs.
+func (r *Run) check(script string) error {
+	err := sim.Check(script)
+	if err != nil {
+		r.transcript.refuse(script, err)
+	}
+	return err
+}
+
+func (s *Session) performAll(run *Run, script string, paced bool) error {
+	commands := course.Commands(script)
+	for i, command := range commands {
+		run.transcript.endWait()
+		if err := s.perform(run, command, paced); err != nil {
+			run.transcript.fail(err, len(commands)-i-1)
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Session) perform(run *Run, command course.Command, paced bool) error {
@@ -124,13 +160,20 @@ func (s *Session) Aside(work func(course.NewLab), done func([]*Run)) {
 	s.queue = append(s.queue, func() {
 		var runs []*Run
 		work(func(seed uint64) course.Lab {
-			s.shown = s.newRun(seed)
+			s.shown, s.past, s.comparison = s.newRun(seed), nil, nil
 			runs = append(runs, s.shown)
 			return s.shown
 		})
 		done(runs)
+		s.Keep(s.shown)
 	})
 }
+
+// Then queues a function, to be called between commands.
+func (s *Session) Then(f func()) { s.queue = append(s.queue, f) }
+
+// Idle reports whether no command is under way or queued, not even a wait of playing.
+func (s *Session) Idle() bool { return len(s.queue) == 0 && s.current == nil }
 
 // Busy reports whether work other than playing is under way or queued.
 func (s *Session) Busy() bool {
@@ -143,6 +186,9 @@ func (s *Session) Playing() bool { return s.playing }
 // Play starts or ends playing, which is one `lab wait` after another.
 func (s *Session) Play(on bool) {
 	s.playing, s.playedAt = on, time.Now()
+	if on && s.comparison != nil && s.head == s.end() {
+		s.head = 0
+	}
 	s.shown.transcript.endWait()
 }
 
@@ -204,7 +250,9 @@ func (s *Session) tick() {
 		grain = time.Millisecond
 	}
 	wait := max(grain, (passed * time.Duration(s.Speed) / 1000).Round(grain))
-	if err := s.shown.execute(waitCommand(wait)); err != nil {
+	if s.past != nil || s.comparison != nil {
+		s.replay(wait)
+	} else if err := s.shown.execute(waitCommand(wait)); err != nil {
 		s.playing = false
 		s.shown.transcript.fail(err, 0)
 	}

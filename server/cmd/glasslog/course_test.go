@@ -77,8 +77,8 @@ func TestLearnAndSite(t *testing.T) {
 		site.expectExit(exitFailure, "make build")
 		return
 	}
-	if status, _ := get(t, learn.await(`(http://\S+)/`)+"/app.wasm.gz"); status != http.StatusOK {
-		t.Errorf("status %d", status)
+	if status, body := get(t, learn.await(`(http://\S+)/`)+"/"); status != http.StatusOK || !strings.Contains(body, ".wasm.gz") {
+		t.Errorf("status %d:\n%s", status, body)
 	}
 	learn.signal(syscall.SIGINT).expectExit(0, "")
 	site.expectExit(0, "")
@@ -86,5 +86,5 @@ func TestLearnAndSite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	contains(t, string(page), "/sub/app.wasm.gz")
+	contains(t, string(page), `data-engine="/sub/assets/app-`)
 }
