@@ -31,7 +31,9 @@ func runDeleteRecords(s *Session, o *options) error {
 	}
 	return s.withAdmin(connection, func(a *admin) error {
 		s.printf("Executing records delete operation\n")
-		results, err := await(s, func(env host.Env, done func([]proto.DeleteRecordsResult, error)) { a.on(env).DeleteRecords(wanted, done) })
+		results, err := await(s, func(env host.Env, done func([]proto.DeleteRecordsResult, error)) {
+			a.on(env).DeleteRecords(wanted, done)
+		})
 		if err != nil {
 			return err
 		}
