@@ -76,6 +76,13 @@ func (s *Session) ScrubTo(atMs int64) {
 	s.showFrame(frames, after)
 }
 
+// ShowEvent pauses, and shows the first recorded moment that has the typed event with that index.
+func (s *Session) ShowEvent(index int) {
+	s.playing, s.comparison = false, nil
+	frames := s.shown.recorded()
+	s.showFrame(frames, sort.Search(len(frames), func(i int) bool { return frames[i].Events > index }))
+}
+
 // Rewind pauses at the first moment.
 func (s *Session) Rewind() {
 	s.playing, s.head = false, 0

@@ -53,7 +53,7 @@ func (e *CrashError) Error() string { return "the engine crashed: " + e.Cause }
 
 func (s *Session) newRun(seed uint64) *Run {
 	r := &Run{Seed: seed, yield: s.yield}
-	r.lab = sim.New(sim.Options{Seed: seed, Codecs: codec.All, Yield: s.yield, Output: &r.transcript})
+	r.lab = sim.New(sim.Options{Seed: seed, Codecs: codec.All, Yield: s.yield, Output: &r.transcript, Witness: true})
 	r.lab.Record(s.window)
 	r.judged = r.Run
 	return r
@@ -117,6 +117,15 @@ func (r *Run) lastFrame() *sim.Frame { return r.frameAt(math.MaxInt64) }
 
 // Crash is the panic that ended the run, if any.
 func (r *Run) Crash() *CrashError { return r.crash }
+
+// Inspect lets look read the lab as it is at the run's present. After a crash, which look may
+// itself cause, it is not called.
+func (r *Run) Inspect(look func(*sim.Lab)) {
+	_ = r.guard("", func() error { // Crash has the error
+		look(r.lab)
+		return nil
+	})
+}
 
 // Holds is the lab's Holds.
 func (r *Run) Holds(condition string) (holds bool, err error) {
