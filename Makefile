@@ -15,6 +15,7 @@ LINT := .tools/golangci-lint-$(LINT_VERSION)
 WORKER := wasm/worker
 WORKER_PORT ?= 8787
 NPM_PACKAGES := $(WORKER)/node_modules/.package-lock.json
+AXE := internal/e2e/axe/node_modules/.package-lock.json
 
 # Other people's clients stay out of go.mod, in modules of their own.
 NESTED := compat examples
@@ -40,7 +41,7 @@ build/app.wasm: FORCE
 static/files/app.wasm.gz: build/app.wasm
 	gzip -9nc $< > $@
 
-test: need-chromium need-kcat need-node lint worker
+test: need-chromium need-kcat need-node lint worker $(AXE)
 	go test -count=1 ./...
 	$(MAKE) test-clients
 
@@ -48,7 +49,7 @@ test-clients: need-kcat $(CLIENT_PACKAGES)
 	go -C compat test -count=1 ./...
 	go -C examples test -count=1 ./...
 
-test-long: need-chromium need-node worker
+test-long: need-chromium need-node worker $(AXE)
 	go test -count=1 -tags long -timeout 2h ./...
 
 # Other people's clients and test suites, one package at a time. -v shows their counts.
@@ -83,7 +84,7 @@ worker-dev: worker
 # Keeps data/, which holds the records of `make run`.
 clean:
 	rm -rf bin build .tools static/files/app.wasm.gz $(WORKER)/build $(WORKER)/node_modules $(WORKER)/.wrangler
-	rm -rf $(dir $(CLIENT_PACKAGES))
+	rm -rf $(dir $(CLIENT_PACKAGES) $(AXE))
 
 $(LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

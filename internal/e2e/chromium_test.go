@@ -9,7 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -40,19 +40,21 @@ func findChromium(t *testing.T) string {
 	return ""
 }
 
-// freshAssets is static.Files with a wasm built from the source as it is now.
-var freshAssets = sync.OnceValues(func() (fs.FS, error) {
-	dir, err := os.MkdirTemp("", "glasslog-wasm")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "app.wasm"), "../../wasm/browser")
+// freshWasm is built from the source as it is now. The file and the flags are the Makefile's, so
+// that Go links it only when it is stale.
+var freshWasm = sync.OnceValues(func() ([]byte, error) {
+	const target = "../../build/linked.wasm"
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", target, "../../wasm/browser")
 	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building the wasm: %w\n%s", err, output)
 	}
-	wasm, err := os.ReadFile(filepath.Join(dir, "app.wasm"))
+	return os.ReadFile(target)
+})
+
+// freshAssets is static.Files with that wasm.
+var freshAssets = sync.OnceValues(func() (fs.FS, error) {
+	wasm, err := freshWasm()
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +77,8 @@ var freshAssets = sync.OnceValues(func() (fs.FS, error) {
 	return assets, err
 })
 
+var allLessons = sync.OnceValues(func() ([]course.Lesson, error) { return load.All(lessons.Files) })
+
 func siteParts(t *testing.T) (fs.FS, []course.Lesson) {
 	t.Helper()
 	findChromium(t) // before the slow build
@@ -82,11 +86,11 @@ func siteParts(t *testing.T) (fs.FS, []course.Lesson) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, err := load.All(lessons.Files)
+	all, err := allLessons()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return assets, all
+	return assets, slices.Clone(all)
 }
 
 // openSite serves the site as `glasslog learn` does, and opens a path of it.

@@ -3,13 +3,10 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 )
@@ -178,47 +175,5 @@ func (p *page) wantCount(selector string, want int) {
 	p.t.Helper()
 	if got := evaluate[int](p, fmt.Sprintf("document.querySelectorAll(%q).length", selector)); got != want {
 		p.t.Errorf("%d elements match %s, want %d", got, selector, want)
-	}
-}
-
-// inspect checks that nothing sticks out or is cut off, at each width and in both languages. If
-// GLASSLOG_SCREENSHOTS names a directory, it also saves a picture of each in both themes.
-func (p *page) inspect(name string) {
-	p.t.Helper()
-	for _, size := range [][2]int64{{390, 844}, {1024, 768}, {1920, 1080}, {1440, 900}} {
-		p.do("resizing", chromedp.EmulateViewport(size[0], size[1]))
-		p.until(`(map => !map || map.width.baseVal.value + 28 === map.parentNode.clientWidth)(document.querySelector(".cluster svg"))`)
-		for _, language := range []string{"zh-CN", "en"} {
-			evaluate[bool](p, `document.querySelector("#language").click(), true`)
-			p.await("html:lang(" + language + ") #language:not(:lang(" + language + "))")
-			p.settle()
-			if wide := evaluate[string](p, `[...document.querySelectorAll("html, .guide, .lab, .stage, .cluster, .partition, .transport")]
-				.filter(e => e.scrollWidth > e.clientWidth || e.matches(".card") && e.scrollHeight > e.clientHeight)
-				.map(e => e.className || e.tagName).join()`); wide != "" {
-				p.t.Errorf("%s at %d px in %s: overflows: %s", name, size[0], language, wide)
-			}
-			p.photograph(fmt.Sprintf("%s-%d-%s", name, size[0], language))
-		}
-	}
-}
-
-func (p *page) photograph(name string) {
-	p.t.Helper()
-	dir := os.Getenv("GLASSLOG_SCREENSHOTS")
-	if dir == "" {
-		return
-	}
-	for _, theme := range []string{"dark", "light"} {
-		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}}
-		if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, media); err != nil {
-			p.t.Fatal(err)
-		}
-		png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name+"-"+theme+".png"), png, 0o644)
-		}
-		if err != nil {
-			p.t.Fatal(err)
-		}
 	}
 }
