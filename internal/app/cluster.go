@@ -127,7 +127,7 @@ func (m clusterMap) node(p view.Process, tabStop bool) app.UI {
 			svg("text", "name", "x", x, "y", y-3).Text(c.sign+shorten(title, letters*4/5-len([]rune(c.sign)))),
 			svg("text", "detail", "x", x, "y", y+14).Text(shorten(c.detail, letters)))
 	}
-	node := svg("g", string(p.Role)+" "+c.class, "data-process", p.Name, "aria-label", label).Body(parts...)
+	node := svg("g", string(p.Role)+" "+c.class, "data-process", p.Name).Body(parts...)
 	if !m.live {
 		return node.Role("img")
 	}
