@@ -46,7 +46,8 @@ func figuresAfter(lab Lab, script string, rows []Row) ([]int64, error) {
 // the last. That run is in the last lab that Grade made.
 type Verdict struct {
 	Passed  bool
-	Met     []bool // one for each of the step's Goals
+	Met     []bool    // one for each of the step's Goals
+	Unmet   [][]Unmet // for each goal that was not met, its conditions that are untrue at the end
 	Seed    uint64
 	Script  string // the whole run, to replay with Seed
 	Output  string // what the answer and the trial printed
@@ -65,13 +66,18 @@ func Grade(step *Step, answer string, seed uint64, newLab NewLab) Verdict {
 	return verdict
 }
 
-func try(step *Step, answer string, seed uint64, lab Lab) Verdict {
+func try(step *Step, answer string, seed uint64, fresh Lab) Verdict {
+	lab := &trialLab{Lab: fresh}
 	j := newJudge(lab, step.Goals)
 	v := Verdict{Seed: seed}
-	v.Output, v.Err = playTask(j, step.Task, answer)
+	v.Output, v.Err = playTask(j, lab, step, answer, seed)
 	v.Script = lab.Script()
 	for _, goal := range step.Goals {
-		v.Met = append(v.Met, j.met[goal.ID])
+		var unmet []Unmet
+		if !j.met[goal.ID] && v.Err == nil {
+			unmet = Failing(lab, goal.When)
+		}
+		v.Met, v.Unmet = append(v.Met, j.met[goal.ID]), append(v.Unmet, unmet)
 	}
 	if v.Passed = v.Err == nil && len(j.met) == len(step.Goals); v.Passed {
 		v.Outcome = fillFrom(lab, step.Outcome)
@@ -80,15 +86,18 @@ func try(step *Step, answer string, seed uint64, lab Lab) Verdict {
 }
 
 // playTask runs the three scripts apart, so that an answer cannot quote or comment out the trial.
-func playTask(j *judge, task *Task, answer string) (string, error) {
-	if _, err := j.lab.Run(task.Setup); err != nil {
+func playTask(j *judge, lab *trialLab, step *Step, answer string, seed uint64) (string, error) {
+	if _, err := lab.Run(Draw(step.Task.Setup, seed)); err != nil {
 		return "", fmt.Errorf("the challenge's set-up: %w", err)
 	}
 	output, err := j.run(answer)
+	if err == nil {
+		err = lab.begin(step)
+	}
 	if err != nil {
 		return output, err
 	}
-	more, err := j.run(task.Trial)
+	more, err := j.run(Draw(step.Task.Trial, seed))
 	if err != nil {
 		return output + more, fmt.Errorf("the trial after the answer: %w", err)
 	}

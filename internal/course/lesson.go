@@ -30,6 +30,7 @@ type HTML map[string]string
 type Lesson struct {
 	Format       int      `json:"format"`
 	ID           string   `json:"id"` // the folder's name, safe in a URL
+	Kind         Genre    `json:"kind"`
 	Number       int      `json:"number"`
 	Chapter      int      `json:"chapter"`
 	ChapterTitle Text     `json:"chapter_title"`
@@ -40,7 +41,23 @@ type Lesson struct {
 	Setup        string   `json:"setup"`
 	Steps        []Step   `json:"steps"`
 	Production   HTML     `json:"production"` // the closing box: what to do on a real cluster
+	// Scaled says which timers and rates differ from a real cluster's.
+	Scaled []HTML `json:"scaled,omitempty"`
+	// Incident takes the place of Setup and Steps.
+	Incident *Incident `json:"incident,omitempty"`
+	// Lines says where lesson.yaml has each thing, by keys such as "step/ID" and "goal/ID".
+	Lines map[string]int `json:"-"`
 }
+
+// Genre is what a folder is to the course. Only a plain lesson counts towards finishing it.
+type Genre string
+
+// The genres.
+const (
+	Opening     Genre = "opening"
+	PlainLesson Genre = "lesson"
+	OnCall      Genre = "incident"
+)
 
 // Kind is what the learner does in a step.
 type Kind string
@@ -63,12 +80,14 @@ type Step struct {
 
 	Choices   []Choice `json:"choices,omitempty"`    // Predict
 	SettledBy string   `json:"settled_by,omitempty"` // Predict: the goal at which the choices are judged
+	Right     string   `json:"right,omitempty"`      // Predict: the choice that the text takes to come true
 
 	Actions []Action `json:"actions,omitempty"` // Act: the buttons, in the order to press them
 	Goals   []Goal   `json:"goals,omitempty"`   // Act and Challenge
 	Hints   []HTML   `json:"hints,omitempty"`   // Act and Challenge, the gentlest first
 
-	Reveals string `json:"reveals,omitempty"` // Explain: the Predict step that it answers, if any
+	Reveals string   `json:"reveals,omitempty"` // Explain: the Predict step that it answers, if any
+	Expect  []string `json:"expect,omitempty"`  // Explain: what the text takes to be so
 	// Outcome says what happened: in an Explain step with Reveals, beside the prediction; in a
 	// Compare step, after the runs; in a Challenge step, after a pass.
 	Outcome HTML `json:"outcome,omitempty"`
@@ -86,9 +105,10 @@ type Choice struct {
 
 // Action is a button that runs lab commands. It carries its own waits.
 type Action struct {
-	ID     string `json:"id"`
-	Label  Text   `json:"label"`
-	Script string `json:"script"`
+	ID     string   `json:"id"`
+	Label  Text     `json:"label"`
+	Script string   `json:"script"`
+	Prints []string `json:"prints,omitempty"` // what the text takes to be in its output
 }
 
 // Goal is a state of the engine to bring about. It is met when all its conditions hold at once
@@ -124,6 +144,7 @@ type Row struct {
 }
 
 // Task is a challenge. Setup, the learner's answer and Trial run in turn, in a new lab.
+// Setup and Trial may hold ranges for Draw.
 type Task struct {
 	Setup    string   `json:"setup"`
 	Starter  string   `json:"starter"` // what the editor holds at first; it fails

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ const maxSeeds = 20
 
 var (
 	idForm = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	genres = []course.Genre{course.Opening, course.PlainLesson, course.OnCall}
 	kinds  = []course.Kind{course.Predict, course.Act, course.Explain, course.Compare, course.Challenge}
 )
 
@@ -31,9 +33,6 @@ func (f *folder) lesson(numbered map[int]string) course.Lesson {
 		f.mistake(planFile, 1, "number %d belongs to lesson %s", p.Number, other)
 	}
 	numbered[p.Number] = f.name
-	if len(p.Steps) == 0 {
-		f.mistake(planFile, 1, "a lesson needs steps")
-	}
 	for _, step := range p.Steps {
 		if course.Kind(step.Kind.value) == course.Act {
 			for _, goal := range step.Goals {
@@ -47,15 +46,39 @@ func (f *folder) lesson(numbered map[int]string) course.Lesson {
 		Title:        f.plain("title"),
 		Summary:      f.plain("summary"),
 		Production:   f.block("production", noFigures),
-		Setup:        f.script(p.Setup),
+		Kind:         f.genre(&p),
+		Scaled:       f.notes("scaled"),
+		Lines:        f.lines,
+	}
+	f.lines["setup"] = p.Setup.line
+	if p.Incident != nil {
+		lesson.Incident = f.incident(p.Incident, p.Setup)
+	} else {
+		lesson.Setup = f.script(p.Setup)
 	}
 	for i := range p.Steps {
 		lesson.Steps = append(lesson.Steps, f.step(&p.Steps[i], &lesson))
 	}
 	if len(f.mistakes) == 0 { // after a mistake, unused text is mostly its echo
 		f.refuseUnusedText()
+		f.refuseHiddenTimers(&lesson)
 	}
 	return lesson
+}
+
+func (f *folder) genre(p *plan) course.Genre {
+	genre := cmp.Or(course.Genre(p.Kind.value), course.PlainLesson)
+	switch {
+	case !slices.Contains(genres, genre):
+		f.mistake(planFile, p.Kind.line, "kind %q is not one of %v", genre, genres)
+	case genre == course.OnCall && (p.Incident == nil || len(p.Steps) > 0):
+		f.mistake(planFile, p.Kind.line, "an incident needs `incident`, and takes no steps")
+	case genre != course.OnCall && p.Incident != nil:
+		f.mistake(planFile, p.Kind.line, "`incident` needs `kind: incident`")
+	case genre != course.OnCall && len(p.Steps) == 0:
+		f.mistake(planFile, 1, "a lesson needs steps")
+	}
+	return genre
 }
 
 func (f *folder) plan() (p plan, ok bool) {
@@ -105,7 +128,14 @@ func (f *folder) step(p *stepPlan, lesson *course.Lesson) course.Step {
 			f.mistake(planFile, action.ID.line, "an action needs run")
 		}
 		step.Actions = append(step.Actions,
-			course.Action{ID: id, Label: f.plain(key + "actions." + id), Script: f.script(action.Run)})
+			course.Action{ID: id, Label: f.plain(key + "actions." + id), Script: f.script(action.Run), Prints: action.Prints})
+	}
+	if len(p.Expect) > 0 {
+		step.Expect = f.conditions(p.ID, p.Expect)
+	}
+	conditions := f.conditions
+	if step.Kind == course.Challenge {
+		conditions = f.trialConditions
 	}
 	for _, goal := range p.Goals {
 		id := f.id("goal", goal.ID)
@@ -113,7 +143,7 @@ func (f *folder) step(p *stepPlan, lesson *course.Lesson) course.Step {
 			f.mistake(planFile, goal.ID.line, "only a challenge has an end for at_end")
 		}
 		step.Goals = append(step.Goals, course.Goal{
-			ID: id, Text: f.inline(key+"goals."+id, anyFigures), When: f.conditions(goal.ID, goal.When),
+			ID: id, Text: f.inline(key+"goals."+id, anyFigures), When: conditions(goal.ID, goal.When),
 			Anytime: goal.Anytime, AtEnd: goal.AtEnd,
 		})
 	}
@@ -122,7 +152,7 @@ func (f *folder) step(p *stepPlan, lesson *course.Lesson) course.Step {
 		step.Outcome = f.inline(key+"outcome", finalFigures)
 	}
 	if p.Task != nil {
-		step.Task = f.task(p)
+		step.Task = f.task(p.ID, p.Task)
 		step.Outcome = f.inline(key+"outcome", finalFigures)
 	}
 	return step
@@ -138,6 +168,9 @@ func (f *folder) prediction(p *stepPlan, step *course.Step, lesson *course.Lesso
 	}
 	if step.SettledBy = p.SettledBy.value; step.SettledBy != "" && !slices.Contains(f.goals, step.SettledBy) {
 		f.mistake(planFile, p.SettledBy.line, "no act step has a goal %q", step.SettledBy)
+	}
+	if step.Right = p.Right.value; step.Right != "" && f.lines[step.ID+" choice/"+step.Right] == 0 {
+		f.mistake(planFile, p.Right.line, "this step has no choice %q", step.Right)
 	}
 	if step.Reveals = p.Reveals.value; step.Reveals != "" {
 		if asked := lesson.Step(step.Reveals); asked == nil || asked.Kind != course.Predict {
@@ -169,19 +202,19 @@ func (f *folder) counter(step *stepPlan, base string) *course.Counter {
 	return counter
 }
 
-func (f *folder) task(step *stepPlan) *course.Task {
-	p := step.Task
+func (f *folder) task(owner scalar, p *taskPlan) *course.Task {
 	if p.Solution.value == "" || len(p.Wrong) == 0 {
-		f.mistake(planFile, step.ID.line, "a task needs a solution and at least one wrong answer")
+		f.mistake(planFile, owner.line, "%s needs a solution and at least one wrong answer", owner.value)
 	}
 	if p.Seeds < 0 || p.Seeds > maxSeeds {
-		f.mistake(planFile, step.ID.line, "seeds must be from 1 to %d", maxSeeds)
+		f.mistake(planFile, owner.line, "seeds must be from 1 to %d", maxSeeds)
 	}
 	task := &course.Task{
-		Setup: f.script(p.Setup), Starter: f.script(p.Starter), Trial: f.script(p.Trial),
+		Setup: f.varyingScript(p.Setup), Starter: f.script(p.Starter), Trial: f.varyingScript(p.Trial),
 		Solution: f.script(p.Solution), Seeds: max(p.Seeds, 1),
 	}
-	for _, wrong := range p.Wrong {
+	for i, wrong := range p.Wrong {
+		f.lines[fmt.Sprintf("%s wrong/%d", owner.value, i)] = wrong.line
 		task.Wrong = append(task.Wrong, f.script(wrong))
 	}
 	return task
@@ -191,9 +224,9 @@ func (f *folder) task(step *stepPlan) *course.Task {
 func (f *folder) id(scope string, id scalar) string {
 	if !idForm.MatchString(id.value) {
 		f.mistake(planFile, id.line, "%s id %q: use lower-case letters, digits and hyphens", scope, id.value)
-	} else if f.ids[scope+"/"+id.value] {
+	} else if f.lines[scope+"/"+id.value] > 0 {
 		f.mistake(planFile, id.line, "%s id %q is used twice", scope, id.value)
 	}
-	f.ids[scope+"/"+id.value] = true
+	f.lines[scope+"/"+id.value] = id.line
 	return id.value
 }

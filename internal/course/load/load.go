@@ -23,6 +23,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/glasslog/glasslog/internal/core/sim"
 	"github.com/glasslog/glasslog/internal/course"
 )
 
@@ -40,11 +41,12 @@ func All(files fs.FS) ([]course.Lesson, error) {
 	var lessons []course.Lesson
 	var mistakes []error
 	numbered := map[int]string{}
+	lab := sim.New(sim.Options{})
 	for _, entry := range entries {
 		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		f := &folder{files: files, name: entry.Name(), ids: map[string]bool{}}
+		f := &folder{files: files, name: entry.Name(), lab: lab, lines: map[string]int{}}
 		lesson := f.lesson(numbered)
 		lessons = append(lessons, lesson)
 		mistakes = append(mistakes, f.mistakes...)
@@ -60,15 +62,18 @@ func All(files fs.FS) ([]course.Lesson, error) {
 type folder struct {
 	files    fs.FS
 	name     string
+	lab      *sim.Lab // an empty one, to ask about figures
 	catalogs []*catalog
-	ids      map[string]bool // those in use, each after the name of its scope
-	goals    []string        // of Act steps: the ones that a placeholder may name
+	lines    map[string]int // of the ids in use, each after the name of its scope
+	goals    []string       // of Act steps: the ones that a placeholder may name
 	mistakes []error
 }
 
 func (f *folder) mistake(file string, line int, format string, args ...any) {
 	err := fmt.Errorf("%s:%d: %s", path.Join(f.name, file), max(line, 1), fmt.Sprintf(format, args...))
-	f.mistakes = append(f.mistakes, err)
+	if !slices.ContainsFunc(f.mistakes, func(known error) bool { return known.Error() == err.Error() }) {
+		f.mistakes = append(f.mistakes, err)
+	}
 }
 
 // read returns a text file as UTF-8, with no byte order mark and with Unix line ends.

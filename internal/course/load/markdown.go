@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -14,6 +15,9 @@ import (
 // Chinese from gaining a space.
 var markdown = goldmark.New(goldmark.WithExtensions(extension.Table, extension.CJK))
 
+// ownPage matches the address of one of the site's pages, from its root.
+var ownPage = regexp.MustCompile(`^/([a-z0-9-]+/)*([?#][\w.=&#%-]*)?$`)
+
 // render turns Markdown into HTML: blocks, or if inline the inside of one paragraph.
 func (f *folder) render(file string, source scalar, inline bool) string {
 	data := []byte(source.value)
@@ -23,6 +27,10 @@ func (f *folder) render(file string, source scalar, inline bool) string {
 		if why := refusal(node, data); entering && why != "" {
 			line := source.line + bytes.Count(data[:max(node.Pos(), 0)], []byte("\n"))
 			f.mistake(file, line, "%s", why)
+		}
+		if link, ok := node.(*ast.Link); ok && !entering && ownPage.Match(link.Destination) {
+			// A lesson's page is two levels down, whatever path the site is published under.
+			link.Destination = append([]byte("../.."), link.Destination...)
 		}
 		return ast.WalkContinue, nil
 	})
@@ -50,6 +58,9 @@ func refusal(node ast.Node, source []byte) string {
 	case *ast.Image:
 		return "images are not allowed"
 	case *ast.Link:
+		if ownPage.Match(node.Destination) {
+			return ""
+		}
 		address = string(node.Destination)
 	case *ast.AutoLink:
 		address = string(node.URL(source))
@@ -59,5 +70,5 @@ func refusal(node ast.Node, source []byte) string {
 	if address = strings.ToLower(address); strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://") {
 		return ""
 	}
-	return "a link must start with https:// or http://"
+	return "a link must start with https:// or http://, or be one of the site's pages, such as /sandbox/"
 }

@@ -10,13 +10,15 @@ import (
 
 // plan is lesson.yaml: all of a lesson but its words.
 type plan struct {
-	Format  int
-	Number  int
-	Chapter int
-	Covers  []string
-	Seed    uint64
-	Setup   scalar
-	Steps   []stepPlan
+	Format   int
+	Kind     scalar
+	Number   int
+	Chapter  int
+	Covers   []string
+	Seed     uint64
+	Setup    scalar
+	Steps    []stepPlan
+	Incident *incidentPlan
 }
 
 type stepPlan struct {
@@ -25,11 +27,13 @@ type stepPlan struct {
 
 	Choices   []choicePlan
 	SettledBy scalar `yaml:"settled_by"`
+	Right     scalar
 
 	Actions []actionPlan
 	Goals   []goalPlan
 
 	Reveals scalar
+	Expect  []scalar
 
 	Counter *counterPlan
 	Task    *taskPlan
@@ -41,8 +45,9 @@ type choicePlan struct {
 }
 
 type actionPlan struct {
-	ID  scalar
-	Run scalar
+	ID     scalar
+	Run    scalar
+	Prints []string
 }
 
 type goalPlan struct {
@@ -104,6 +109,8 @@ func (s *stepPlan) fields() []field {
 		only("goals", len(s.Goals) > 0, kind == course.Act || kind == course.Challenge),
 		only("counter", s.Counter != nil, kind == course.Compare),
 		only("task", s.Task != nil, kind == course.Challenge),
+		{name: "right", set: s.Right.value != "", usable: kind == course.Predict},
+		{name: "expect", set: len(s.Expect) > 0, usable: kind == course.Explain},
 		{name: "reveals", set: s.Reveals.value != "", usable: kind == course.Explain},
 	}
 }

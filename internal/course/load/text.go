@@ -128,7 +128,11 @@ func (f *folder) placeholders(c *catalog, text scalar, allowed figures) []string
 			case p.Goal != "" && !slices.Contains(f.goals, p.Goal):
 				f.mistake(c.file, at, "no act step has a goal %q", p.Goal)
 			}
-			f.checkFigure(c.file, at, p.Figure)
+			figure := p.Figure
+			if allowed == finalFigures {
+				figure = strings.TrimPrefix(figure, course.GrowthPrefix)
+			}
+			f.checkFigure(c.file, at, figure)
 			names = append(names, strings.TrimSuffix(p.Figure+"@"+p.Goal, "@"))
 		}
 	}
@@ -148,13 +152,21 @@ func (f *folder) inline(key string, allowed figures) course.HTML {
 	return f.words(key, allowed, func(c *catalog, text scalar) string { return f.render(c.file, text, true) })
 }
 
-// hints takes as many as the first language has.
 func (f *folder) hints(key string) []course.HTML {
-	var hints []course.HTML
+	return f.list(key, func(item string) course.HTML { return f.block(item, anyFigures) })
+}
+
+func (f *folder) notes(key string) []course.HTML {
+	return f.list(key, func(item string) course.HTML { return f.inline(item, noFigures) })
+}
+
+// list takes as many items as the first language has.
+func (f *folder) list(key string, read func(item string) course.HTML) []course.HTML {
+	var items []course.HTML
 	for n := 1; f.catalogs[0].lines[key+"."+strconv.Itoa(n)] > 0; n++ {
-		hints = append(hints, f.block(key+"."+strconv.Itoa(n), anyFigures))
+		items = append(items, read(key+"."+strconv.Itoa(n)))
 	}
-	return hints
+	return items
 }
 
 func (f *folder) refuseUnusedText() {

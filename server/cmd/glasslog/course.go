@@ -9,9 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glasslog/glasslog/internal/course/load"
 	"github.com/glasslog/glasslog/internal/site"
-	"github.com/glasslog/glasslog/lessons"
 	"github.com/glasslog/glasslog/server/internal/node"
 	"github.com/glasslog/glasslog/static"
 )
@@ -24,8 +22,11 @@ func hasCourse() bool {
 }
 
 // courseHandler works without the course too: its pages then say how to get it.
-func courseHandler() (http.Handler, error) {
-	all, err := load.All(lessons.Files)
+func courseHandler() (http.Handler, error) { return handlerOf("") }
+
+// handlerOf serves the lessons in a folder or, without one, the course's own.
+func handlerOf(dir string) (http.Handler, error) {
+	all, err := loadLessons(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -41,20 +42,21 @@ func announceCourse(address string) {
 }
 
 func learnCommand() *cobra.Command {
-	var address string
+	var address, dir string
 	var insecure bool
 	command := &cobra.Command{
 		Use:   "learn",
 		Short: "Serve the course alone",
 		Args:  noArguments,
-		RunE:  action(func([]string) error { return learn(address, insecure) }),
+		RunE:  action(func([]string) error { return learn(address, dir, insecure) }),
 	}
 	command.Flags().StringVar(&address, "http", "127.0.0.1:8080", "`HOST:PORT` to listen on")
+	lessonsFlag(command, &dir)
 	command.Flags().BoolVar(&insecure, "insecure", false, "allow listening beyond loopback")
 	return command
 }
 
-func learn(address string, insecure bool) error {
+func learn(address, dir string, insecure bool) error {
 	signalled := firstSignal()
 	web, err := node.ListenWeb(address, insecure)
 	if err != nil {
@@ -64,7 +66,7 @@ func learn(address string, insecure bool) error {
 	if !hasCourse() {
 		return errNoCourse
 	}
-	pages, err := courseHandler()
+	pages, err := handlerOf(dir)
 	if err != nil {
 		return err
 	}
@@ -75,22 +77,23 @@ func learn(address string, insecure bool) error {
 }
 
 func siteCommand() *cobra.Command {
-	var base string
+	var base, own string
 	command := &cobra.Command{
 		Use:   "site DIR",
 		Short: "Write the course as static files",
 		Args:  oneArgument("the directory to write"),
-		RunE:  action(func(args []string) error { return writeSite(args[0], base) }),
+		RunE:  action(func(args []string) error { return writeSite(args[0], base, own) }),
 	}
+	lessonsFlag(command, &own)
 	command.Flags().StringVar(&base, "base", "/", "the `PATH` under which the site will be published")
 	return command
 }
 
-func writeSite(dir, base string) error {
+func writeSite(dir, base, own string) error {
 	if !hasCourse() {
 		return errNoCourse
 	}
-	all, err := load.All(lessons.Files)
+	all, err := loadLessons(own)
 	if err != nil {
 		return err
 	}

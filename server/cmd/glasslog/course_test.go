@@ -46,7 +46,7 @@ func TestLessonsListAndCheck(t *testing.T) {
 	t.Parallel()
 	contains(t, run(t, "", "lessons", "list"), "lost-write")
 	var listed []listedLesson
-	if err := json.Unmarshal([]byte(run(t, "", "lessons", "list", "--json")), &listed); err != nil || listed[0].ID != "offsets" {
+	if err := json.Unmarshal([]byte(run(t, "", "lessons", "list", "--json")), &listed); err != nil || len(listed) == 0 || listed[0].Title["zh-CN"] == "" {
 		t.Errorf("got %v, %v", listed, err)
 	}
 
@@ -55,7 +55,7 @@ func TestLessonsListAndCheck(t *testing.T) {
 	if err != nil || os.CopyFS(dir, original) != nil {
 		t.Fatal("cannot copy the lesson")
 	}
-	if got := run(t, "", "lessons", "check", dir, filepath.Dir(dir)); got != "ok   mine\nok   mine\n" {
+	if got := run(t, "", "lessons", "check", dir, filepath.Dir(dir)); strings.Count(got, "ok   mine (") != 2 {
 		t.Errorf("got %q", got)
 	}
 	plan, err := fs.ReadFile(original, "lesson.yaml")
@@ -63,7 +63,7 @@ func TestLessonsListAndCheck(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(t, filepath.Join(dir, "lesson.yaml"), strings.ReplaceAll(string(plan), "when: [", "when: [ledger.acked < 0, "))
-	start(t, "lessons", "check", dir).expectExit(exitFailure, "do not meet goal")
+	start(t, "lessons", "check", dir).expectExit(exitFailure, "mine/lesson.yaml:")
 	start(t, "lessons", "check", t.TempDir()).expectExit(exitFailure, "holds no lesson.yaml")
 }
 

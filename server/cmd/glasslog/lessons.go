@@ -6,14 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/glasslog/glasslog/internal/codec"
-	"github.com/glasslog/glasslog/internal/core/sim"
 	"github.com/glasslog/glasslog/internal/course"
+	"github.com/glasslog/glasslog/internal/course/check"
 	"github.com/glasslog/glasslog/internal/course/load"
 	"github.com/glasslog/glasslog/lessons"
 )
@@ -27,28 +25,31 @@ func lessonsCommand() *cobra.Command {
 		RunE:  action(func([]string) error { return listLessons(asJSON) }),
 	}
 	list.Flags().BoolVar(&asJSON, "json", false, "print a list of objects")
-	check := &cobra.Command{
+	var seeds uint64
+	play := &cobra.Command{
 		Use:   "check [PATH]...",
 		Short: "Load and play lessons",
 		Long:  "Load and play lessons: the course's own, or each PATH, which is a lesson's folder or a folder of them.",
-		RunE:  action(checkLessons),
+		RunE:  action(func(paths []string) error { return checkLessons(paths, seeds) }),
 	}
+	play.Flags().Uint64Var(&seeds, "seeds", 2, "play each on `N` seeds, from its own up")
 	command := &cobra.Command{
 		Use:   "lessons",
 		Short: "List the lessons, or check your own",
 		Args:  noArguments,
 		RunE:  func(*cobra.Command, []string) error { return errors.New("expected list or check") },
 	}
-	command.AddCommand(list, check)
+	command.AddCommand(list, play)
 	return command
 }
 
 type listedLesson struct {
-	ID      string      `json:"id"`
-	Number  int         `json:"number"`
-	Chapter int         `json:"chapter"`
-	Title   course.Text `json:"title"`
-	Summary course.Text `json:"summary"`
+	ID      string       `json:"id"`
+	Kind    course.Genre `json:"kind"`
+	Number  int          `json:"number"`
+	Chapter int          `json:"chapter"`
+	Title   course.Text  `json:"title"`
+	Summary course.Text  `json:"summary"`
 }
 
 func listLessons(asJSON bool) error {
@@ -59,7 +60,7 @@ func listLessons(asJSON bool) error {
 	if asJSON {
 		var listed []listedLesson
 		for _, l := range all {
-			listed = append(listed, listedLesson{l.ID, l.Number, l.Chapter, l.Title, l.Summary})
+			listed = append(listed, listedLesson{l.ID, l.Kind, l.Number, l.Chapter, l.Title, l.Summary})
 		}
 		return printJSON(listed)
 	}
@@ -70,39 +71,54 @@ func listLessons(asJSON bool) error {
 	return table.Flush()
 }
 
-func checkLessons(paths []string) error {
+func checkLessons(paths []string, seeds uint64) error {
+	if seeds == 0 {
+		return errors.New("--seeds must be at least 1")
+	}
 	if len(paths) == 0 {
-		return checkAll(lessons.Files)
+		paths = []string{""}
 	}
 	var failures error
 	for _, path := range paths {
-		files, err := lessonsAt(path)
-		if err == nil {
-			err = checkAll(files)
-		}
-		if err != nil {
-			failures = errors.Join(failures, fmt.Errorf("%s: %w", path, err))
-		}
+		all, err := loadLessons(path)
+		failures = errors.Join(failures, err, playAll(all, seeds))
 	}
 	return failures
 }
 
-func checkAll(files fs.FS) error {
-	all, err := load.All(files)
+func lessonsFlag(command *cobra.Command, dir *string) {
+	command.Flags().StringVar(dir, "lessons", "", "a `DIR` of your own lessons, in place of the course's")
+}
+
+// loadLessons reads a lesson's folder, a folder of them or, without a path, the course's own.
+func loadLessons(path string) ([]course.Lesson, error) {
+	if path == "" {
+		return load.All(lessons.Files)
+	}
+	files, err := lessonsAt(path)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if len(all) == 0 {
-		return errors.New("it holds no lesson.yaml, and no folder with one")
+	all, err := load.All(files)
+	if err == nil && len(all) == 0 {
+		err = fmt.Errorf("%s holds no lesson.yaml, and no folder with one", path)
 	}
+	return all, err
+}
+
+func playAll(all []course.Lesson, seeds uint64) (err error) {
 	for i := range all {
-		failure := playLesson(&all[i])
-		if failure != nil {
+		var total check.Report
+		for n := uint64(0); n < seeds && total.Err == nil; n++ {
+			report := check.Lesson(&all[i], n)
+			total = check.Report{Err: report.Err, Events: total.Events + report.Events, Largest: max(total.Largest, report.Largest)}
+		}
+		if total.Err != nil {
 			fmt.Println("FAIL", all[i].ID)
-			err = errors.Join(err, fmt.Errorf("%s: %w", all[i].ID, failure))
+			err = errors.Join(err, total.Err)
 			continue
 		}
-		fmt.Println("ok  ", all[i].ID)
+		fmt.Printf("ok   %s (%d events, %d in the longest run)\n", all[i].ID, total.Events, total.Largest)
 	}
 	return err
 }
@@ -137,75 +153,4 @@ func (o oneFolder) ReadDir(name string) ([]fs.DirEntry, error) {
 		return []fs.DirEntry{fs.FileInfoToDirEntry(o.folder)}, nil
 	}
 	return fs.ReadDir(o.FS, name)
-}
-
-func newLab(seed uint64) course.Lab { return sim.New(sim.Options{Seed: seed, Codecs: codec.All}) }
-
-// playLesson makes sure that the lesson can be finished, and only by doing something.
-func playLesson(lesson *course.Lesson) error {
-	player := course.NewPlayer(lesson, newLab(lesson.Seed))
-	if _, err := player.Run(lesson.Setup); err != nil {
-		return fmt.Errorf("the set-up: %w", err)
-	}
-	var failures error
-	for i := range lesson.Steps {
-		step := &lesson.Steps[i]
-		var err error
-		switch step.Kind {
-		case course.Act:
-			err = playActions(step, player)
-		case course.Compare:
-			err = playCounterRun(step, lesson.Seed)
-		case course.Challenge:
-			err = playChallenge(step, lesson.Seed)
-		}
-		if err != nil {
-			return fmt.Errorf("step %s: %w", step.ID, err)
-		}
-	}
-	for i, step := range lesson.Steps {
-		if step.Kind == course.Predict && player.Right(&lesson.Steps[i]) == "" {
-			failures = errors.Join(failures, fmt.Errorf("step %s: no choice comes true", step.ID))
-		}
-	}
-	return failures
-}
-
-func playActions(step *course.Step, player *course.Player) error {
-	if player.Done(step) {
-		return errors.New("its goals are met before it begins")
-	}
-	for _, action := range step.Actions {
-		if _, err := player.Run(action.Script); err != nil {
-			return fmt.Errorf("action %s: %w", action.ID, err)
-		}
-	}
-	if at := slices.IndexFunc(step.Goals, func(goal course.Goal) bool { return !player.Met(goal.ID) }); at >= 0 {
-		return fmt.Errorf("its actions do not meet goal %s %q", step.Goals[at].ID, step.Goals[at].When)
-	}
-	return nil
-}
-
-func playCounterRun(step *course.Step, seed uint64) error {
-	comparison, err := course.RunCounter(step, seed, newLab)
-	if err == nil && !comparison.AsExpected {
-		return fmt.Errorf("the counter-run does not end with %q", step.Counter.Expect)
-	}
-	return err
-}
-
-func playChallenge(step *course.Step, seed uint64) error {
-	if verdict := course.Grade(step, step.Task.Solution, seed, newLab); !verdict.Passed {
-		return errors.Join(fmt.Errorf("the solution fails on seed %d", verdict.Seed), verdict.Err)
-	}
-	for _, answer := range append([]string{"", step.Task.Starter}, step.Task.Wrong...) {
-		verdict := course.Grade(step, answer, seed, newLab)
-		if verdict.Err != nil {
-			return fmt.Errorf("the wrong answer %q does not run: %w", answer, verdict.Err)
-		}
-		if verdict.Passed {
-			return fmt.Errorf("the wrong answer %q passes", answer)
-		}
-	}
-	return nil
 }
