@@ -17,8 +17,9 @@ import (
 // cover them all.
 type labClient struct {
 	*actor
-	number int    // from 1, in order of first start
-	id     string // its latest client.id
+	number  int    // from 1, in order of first start
+	id      string // its latest client.id
+	command string // that last started it
 
 	sender   *ledger.Sender
 	sources  []*ledger.Source
@@ -108,6 +109,7 @@ func (l *Lab) startClients(build func(*labClient) program, names ...string) erro
 	}
 	for _, name := range names {
 		l.act().startClient(name, build)
+		c.client(name).command = strings.TrimSpace(l.journal.current)
 	}
 	return nil
 }

@@ -69,6 +69,7 @@ func (c *consuming) adopt(owner *labClient) {
 		owner.cache = map[string]int64{}
 	}
 	c.owner, c.team = owner, owner.team
+	c.team.work = min(c.team.work, c.work)
 }
 
 func (c *consuming) begin(process *world.Process) {

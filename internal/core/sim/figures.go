@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,6 +105,10 @@ var brokerFields = fields[*brokerNode]{
 	},
 	"replicas": func(b *brokerNode) int64 {
 		return overCluster(func(p partitionIn) int64 { return oneIf(slices.Contains(p.Replicas, b.node.ID)) })(b.cluster)
+	},
+	"throttled": func(b *brokerNode) int64 {
+		settings := b.cluster.image.Layers(b.cluster.static, b.node.ID, "").ForBroker()
+		return oneIf(min(settings.LeaderThrottle, settings.FollowerThrottle) < math.MaxInt64)
 	},
 	"disk_used": func(b *brokerNode) int64 { return b.machine.Disk().Used() },
 	"disk_free": func(b *brokerNode) int64 {

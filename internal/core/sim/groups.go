@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 	"strings"
+	"time"
 
 	coordinators "github.com/glasslog/glasslog/internal/core/journal"
 	"github.com/glasslog/glasslog/internal/core/proto"
@@ -15,6 +16,7 @@ type team struct {
 	*ledger.Group
 	name    string // the group's, or the lone consumer's
 	applied int64
+	work    time.Duration // the least that any of its consumers has taken for a record
 	results map[derivation]ledger.ID
 }
 
@@ -25,7 +27,7 @@ type derivation struct {
 }
 
 func (c *cluster) newTeam(name string) *team {
-	return &team{name: name, Group: c.ledger.Group(), results: map[derivation]ledger.ID{}}
+	return &team{name: name, work: maxTime, Group: c.ledger.Group(), results: map[derivation]ledger.ID{}}
 }
 
 func (c *cluster) team(group string) *team {
@@ -148,6 +150,7 @@ var groupFields = fields[groupIn]{
 	"repeated":               accounted(func(t *team) int64 { return t.Repeated }),
 	"skipped":                accounted(func(t *team) int64 { return t.Skipped }),
 	"applied":                accounted(func(t *team) int64 { return t.applied }),
+	"work_us":                accounted(func(t *team) int64 { return t.work.Microseconds() }),
 }
 
 func (c *cluster) lag(commit view.Position) int64 {

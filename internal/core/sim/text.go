@@ -18,6 +18,7 @@ import (
 // textTools are the few of a shell's own commands that Kafka's users reach for.
 var textTools = map[string]tool{
 	"echo": echo, "printf": printf, "cat": cat, "ls": ls, "head": head, "tail": tail,
+	"grep": grep, "ps": ps, "df": df, "logs": logs,
 }
 
 func echo(_ *pipelineRun, args []string, _ io.Reader, out io.Writer) error {

@@ -110,6 +110,7 @@ func writeHelp(out io.Writer) {
 	}
 	fmt.Fprint(out, `
 WHO, FROM and TO are a broker's id, controller, or a client's NAME.
-Kafka's tools work too, such as kafka-topics.sh, and so do printf, echo, cat, ls, head and tail.
+Kafka's tools work too, such as kafka-topics.sh, and so do printf, echo, cat, ls, head, tail and grep.
+ps lists the processes, df the disks, and logs [WHO] what a process has decided.
 `)
 }
