@@ -5,7 +5,6 @@ export GOFLAGS += -trimpath
 export CGO_ENABLED := 0
 
 JS := GOOS=js GOARCH=wasm
-BUILD_WASM := $(JS) go build -buildvcs=false -ldflags='-s -w'
 # The module's own packages that end up in a wasm.
 JS_PACKAGES = $$($(JS) go list -deps -f '{{if and .Module .Module.Main}}{{.Dir}}{{end}}' ./wasm/...)
 
@@ -33,10 +32,9 @@ build: static/files/app.wasm.gz
 run: build
 	bin/glasslog serve --data data --http 127.0.0.1:8080
 
-# Go decides whether the wasm is stale. The copy changes only if it was, which spares the gzip.
+# Go decides whether the wasm is stale. The file changes only if it was, which spares the gzip.
 build/app.wasm: FORCE
-	$(BUILD_WASM) -o build/linked.wasm ./wasm/browser
-	@cmp -s build/linked.wasm $@ || cp build/linked.wasm $@
+	go run ./internal/pack/cmd
 
 static/files/app.wasm.gz: build/app.wasm
 	gzip -9nc $< > $@
@@ -70,7 +68,7 @@ bench:
 
 worker: build $(NPM_PACKAGES)
 	go run github.com/syumai/workers/cmd/workers-assets-gen -mode=go -o $(WORKER)/build
-	$(BUILD_WASM) -o build/worker.wasm ./$(WORKER)
+	$(JS) go build -buildvcs=false -ldflags='-s -w' -o build/worker.wasm ./$(WORKER)
 	cp build/worker.wasm $(WORKER)/build/app.wasm
 	bin/glasslog site $(WORKER)/build/site
 

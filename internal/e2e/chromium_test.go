@@ -20,6 +20,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/course"
 	"github.com/glasslog/glasslog/internal/course/load"
+	"github.com/glasslog/glasslog/internal/pack"
 	"github.com/glasslog/glasslog/internal/site"
 	"github.com/glasslog/glasslog/lessons"
 	"github.com/glasslog/glasslog/static"
@@ -40,17 +41,8 @@ func findChromium(t *testing.T) string {
 	return ""
 }
 
-// freshWasm is built from the source as it is now. The file and the flags are the Makefile's, so
-// that Go links it only when it is stale.
-var freshWasm = sync.OnceValues(func() ([]byte, error) {
-	const target = "../../build/linked.wasm"
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", target, "../../wasm/browser")
-	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
-	if output, err := build.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building the wasm: %w\n%s", err, output)
-	}
-	return os.ReadFile(target)
-})
+// freshWasm is built from the source as it is now, the way that `make build` does it.
+var freshWasm = sync.OnceValues(func() ([]byte, error) { return pack.Wasm("../..") })
 
 // freshAssets is static.Files with that wasm.
 var freshAssets = sync.OnceValues(func() (fs.FS, error) {

@@ -1,0 +1,72 @@
+package pack
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+)
+
+// The layout of the runtime's function table, as pcHeader and _func in package runtime have it.
+// Its magic number changes whenever the layout does.
+const (
+	tableMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
+
+	// In the header, 8 bytes each. Places are counted from the header.
+	functionCount  = 8
+	pcTablesPlace  = 56
+	functionsPlace = 64
+
+	// In a function's entry, 4 bytes each. Places are counted from the pc tables, and 0 is none.
+	stackTable  = 16
+	fileTable   = 20
+	lineTable   = 24
+	otherCount  = 28
+	otherTables = 44
+)
+
+// dropLines clears the tables that give a file and a line for each instruction. A stack trace
+// then names only functions. The lab shows the script of a panic, and that gives the lines natively.
+func dropLines(memory []byte) error {
+	// The runtime's own check of the magic is code, so the data has it once.
+	if bytes.Count(memory, []byte(tableMagic)) != 1 {
+		return errors.New("this version of Go has another function table: adapt internal/pack/lines.go")
+	}
+	header := memory[bytes.Index(memory, []byte(tableMagic)):]
+	long := func(at int) int { return int(binary.LittleEndian.Uint64(header[at:])) }
+	word := func(in []byte, at int) int { return int(binary.LittleEndian.Uint32(in[at:])) }
+	tables, functions := header[long(pcTablesPlace):long(functionsPlace)], header[long(functionsPlace):]
+
+	// The linker stores equal tables once, so a table of lines may also be one that is needed.
+	needed := map[int]bool{0: true}
+	var unwanted []int
+	for i := range long(functionCount) {
+		entry := functions[word(functions, 8*i+4):]
+		needed[word(entry, stackTable)] = true
+		for other := range word(entry, otherCount) {
+			needed[word(entry, otherTables+4*other)] = true
+		}
+		for _, field := range []int{fileTable, lineTable} {
+			unwanted = append(unwanted, word(entry, field))
+			clear(entry[field : field+4])
+		}
+	}
+	for _, place := range unwanted {
+		if !needed[place] {
+			clear(tables[place : place+tableLength(tables[place:])])
+			needed[place] = true // it can be measured only once
+		}
+	}
+	return nil
+}
+
+// tableLength measures a pc table: pairs of varints, until a zero where any but the first would begin.
+func tableLength(table []byte) int {
+	length := 0
+	for length == 0 || table[length] != 0 {
+		for range 2 {
+			_, size := binary.Uvarint(table[length:])
+			length += size
+		}
+	}
+	return length
+}

@@ -1,0 +1,93 @@
+// Package pack builds the browser's wasm, as small as it can be without changing what it does.
+// docs/page.md says what each step saves.
+package pack
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// cold are the packages that take little of a run's time. They are compiled without inlining.
+var cold = []string{
+	"google.golang.org/protobuf/...", "go.etcd.io/raft/...", "mvdan.cc/sh/...", "github.com/spf13/...",
+	"github.com/klauspost/...", "github.com/pierrec/...", "github.com/vmihailenco/...", "github.com/magiconair/...",
+	"crypto/...", "math/big", "regexp/...", "encoding/json", "compress/...",
+	"./internal/app/...", "./internal/course/...", "./internal/share/...", "./internal/core/shell/...", "./internal/core/sim/script/...",
+	"./internal/core/config", "./internal/core/controller", "./internal/core/quorum", "./internal/core/group", "./internal/core/txn",
+}
+
+//go:embed nohttp.go.txt
+var noHTTP []byte
+
+// Wasm builds wasm/browser of the module at root. It keeps its files in root/build, where Go
+// finds out whether they are stale.
+func Wasm(root string) ([]byte, error) {
+	dir, err := filepath.Abs(filepath.Join(root, "build"))
+	if err != nil {
+		return nil, err
+	}
+	goroot, overlay, err := withoutHTTP(dir)
+	if err != nil {
+		return nil, fmt.Errorf("taking net/http out of the wasm: %w", err)
+	}
+	linked := filepath.Join(dir, "linked.wasm")
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-overlay", overlay, "-o", linked}
+	for _, pattern := range cold {
+		args = append(args, "-gcflags="+pattern+"=-l")
+	}
+	build := exec.Command("go", append(args, "./wasm/browser")...)
+	build.Dir = root
+	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "GOROOT="+goroot)
+	if output, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("building the wasm: %w\n%s", err, output)
+	}
+	module, err := os.ReadFile(linked)
+	if err != nil {
+		return nil, err
+	}
+	return shrink(module)
+}
+
+// withoutHTTP writes an overlay that puts nohttp.go.txt in the place of net/http. It is for a
+// link to GOROOT, since Go refuses an overlay on a toolchain that it has downloaded.
+func withoutHTTP(dir string) (goroot, overlay string, err error) {
+	actual, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		return "", "", err
+	}
+	goroot, overlay = filepath.Join(dir, "_goroot"), filepath.Join(dir, "overlay.json")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", "", err
+	}
+	if err := os.RemoveAll(goroot); err != nil {
+		return "", "", err
+	}
+	if err := os.Symlink(strings.TrimSpace(string(actual)), goroot); err != nil {
+		return "", "", err
+	}
+	http := filepath.Join(goroot, "src", "net", "http")
+	files, err := os.ReadDir(http)
+	if err != nil {
+		return "", "", err
+	}
+	substitute := filepath.Join(dir, "nohttp.go.txt")
+	replace := map[string]string{filepath.Join(http, "nohttp.go"): substitute}
+	for _, file := range files {
+		if strings.HasSuffix(file.Name(), ".go") {
+			replace[filepath.Join(http, file.Name())] = "" // as if deleted
+		}
+	}
+	list, err := json.Marshal(map[string]any{"Replace": replace})
+	if err != nil {
+		return "", "", err
+	}
+	if err := os.WriteFile(substitute, noHTTP, 0o644); err != nil {
+		return "", "", err
+	}
+	return goroot, overlay, os.WriteFile(overlay, list, 0o644)
+}
