@@ -2,4 +2,6 @@
 
 package lessons_test
 
-func init() { seeds = 20 }
+import "github.com/glasslog/glasslog/internal/course"
+
+func init() { seeds = course.CheckedSeeds }

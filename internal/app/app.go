@@ -22,6 +22,8 @@ const languageKey = "glasslog.language"
 type Site struct {
 	Base    string // the site's path, with a slash at both ends
 	Lessons []course.Lesson
+
+	reader *learner
 }
 
 func (s *Site) sandboxPath() string { return s.Base + "sandbox/" }
@@ -66,6 +68,8 @@ func (r *root) describe(ctx app.Context) {
 		title = lesson.Title[string(r.language)] + " · " + title
 	} else if r.at(r.site.sandboxPath()) {
 		title = r.language.Say(words.Sandbox) + " · " + title
+	} else if r.at(r.site.servePath()) {
+		title = r.language.Say(words.ServeTitle) + " · " + title
 	}
 	ctx.Page().SetLang(string(r.language))
 	app.Window().Get("document").Set("title", title)
@@ -95,7 +99,9 @@ func (r *root) content() app.UI {
 	case r.at(r.site.sandboxPath()):
 		return &workbench{Site: r.site, Language: r.language, SeedText: r.address.Query().Get("seed")}
 	case r.at(r.site.Base):
-		return home(r.site, r.language)
+		return &homePage{Site: r.site, Language: r.language}
+	case r.at(r.site.servePath()):
+		return servePage(r.site, r.language)
 	}
 	return app.Main().ID("main").Class("notice").Body(app.H1().Text(r.language.Say(words.NoSuchPage)))
 }
@@ -116,6 +122,7 @@ func (r *root) header() app.UI {
 			link(r.site.Base, words.Course, !inSandbox),
 			link(r.site.sandboxPath(), words.Sandbox, inSandbox),
 		),
+		r.progressLink(),
 		r.themeButton(),
 		app.Button().ID("language").Class("link").Lang(string(other)).Text(name).
 			OnClick(func(ctx app.Context, _ app.Event) { r.speak(ctx, other) }, app.EventScope(other)),

@@ -1,22 +1,29 @@
 package app
 
 import (
+	"strings"
+
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/course"
 )
 
-func (g *lessonGuide) goals(step *course.Step, met func(goal int) bool) app.UI {
+// goals is a step's checklist. judge says whether one is met, and may say why not.
+func (g narrator) goals(step *course.Step, judge func(goal int) (met bool, why string)) app.UI {
+	if len(step.Goals) == 0 {
+		return nil
+	}
 	var items []app.UI
 	for i, goal := range step.Goals {
+		met, why := judge(i)
 		mark, status := "○", words.GoalOpen
-		if met(i) {
+		if met {
 			mark, status = "✓", words.GoalMet
 		}
-		items = append(items, app.Li().Class(only(met(i), "met")).Body(
+		items = append(items, app.Li().Class(only(met, "met")).Body(
 			span("mark", mark).Role("img").Aria("label", g.w.say(status)),
-			g.markup("span", goal.Text),
+			app.Div().Body(g.markup("span", goal.Text), optional(why != "", app.P().Class("label", "unmet").Text(why))),
 		))
 	}
 	return app.Div().Class("box").Body(
@@ -25,31 +32,77 @@ func (g *lessonGuide) goals(step *course.Step, met func(goal int) bool) app.UI {
 	)
 }
 
-func (g *lessonGuide) actions(step *course.Step, state *stepState) app.UI {
-	var buttons []app.UI
-	for i, action := range step.Actions {
-		suggested := i == state.pressed && !g.player().Done(step)
-		buttons = append(buttons, g.w.action(step.ID+"-"+action.ID, g.text(action.Label), action.Script, suggested, func() { state.pressed = i + 1 }))
-	}
-	return app.Div().Class("stack").Body(buttons...)
+// judgedGoals is the checklist after a verdict, if there is one, with or without the figures that fell short.
+func (g narrator) judgedGoals(step *course.Step, verdict *course.Verdict, figures bool) app.UI {
+	return g.goals(step, func(i int) (bool, string) {
+		if verdict == nil {
+			return false, ""
+		}
+		// A goal of some moment may be untrue at the end for reasons that have nothing to do with its failure.
+		if !figures || !step.Goals[i].AtEnd {
+			return verdict.Met[i], ""
+		}
+		var reasons []string
+		for _, unmet := range verdict.Unmet[i] {
+			var facts []string
+			for _, figure := range course.Figures(unmet.Condition) {
+				facts = append(facts, g.w.say(words.FigureWas, figure, unmet.Figures[figure]))
+			}
+			reasons = append(reasons, g.w.say(words.Needs, unmet.Condition, strings.Join(facts, ", ")))
+		}
+		return verdict.Met[i], strings.Join(reasons, "\n")
+	})
 }
 
-// hints gives out a step's hints one at a time.
-func (g *lessonGuide) hints(step *course.Step, state *stepState) app.UI {
-	if len(step.Hints) == 0 {
+func (g *lessonGuide) act(step *course.Step, state *stepState) []app.UI {
+	w, done := g.w, g.player().Done(step)
+	var buttons []app.UI
+	for i, action := range step.Actions {
+		suggested := i == state.pressed && !done
+		buttons = append(buttons, w.action(step.ID+"-"+action.ID, g.text(action.Label), action.Script, suggested, func() { state.pressed = i + 1 }))
+	}
+	return []app.UI{
+		g.goals(step, func(i int) (bool, string) { return g.player().Met(step.Goals[i].ID), "" }),
+		app.Div().Class("stack").Body(buttons...),
+		g.help(step, state, nil),
+	}
+}
+
+// help gives out a step's hints one at a time and then, if it has a task, the solution.
+func (g narrator) help(step *course.Step, state *stepState, playSolution func()) app.UI {
+	w, hints := g.w, len(step.Hints)
+	most := hints
+	if step.Task != nil {
+		most++
+	}
+	if most == 0 {
 		return nil
 	}
+	// An incident's step is named after its cause, which an id must not give away.
+	suffix := only(g.lesson.Incident == nil, "-"+step.ID)
 	var given []app.UI
-	for _, hint := range step.Hints[:state.hints] {
-		given = append(given, app.Div().Class("box", "tinted").Body(g.markup("div", hint)))
+	for i, hint := range step.Hints[:min(state.hints, hints)] {
+		given = append(given, app.Div().Class("box", "tinted").Body(span("label", w.say(words.HintOf, i+1, hints)), g.markup("div", hint)))
+	}
+	if state.hints > hints {
+		given = append(given, app.Div().ID("solution").Class("box").Body(
+			span("label", w.say(words.ShowSolution)),
+			listing(step.Task.Solution),
+			app.Div().Body(w.button("play-solution"+suffix, !w.session.Busy(), playSolution).Class("button").Text(w.say(words.PlaySolution))),
+		))
 	}
 	label := words.Hint
-	if state.hints > 0 {
+	if state.hints >= hints && step.Task != nil {
+		label = words.RevealSolution
+	} else if state.hints > 0 {
 		label = words.AnotherHint
 	}
-	more := func() { state.hints = min(state.hints+1, len(step.Hints)) }
-	return app.Div().Class("hints").Body(
+	more := func() {
+		state.hints = min(state.hints+1, most)
+		g.bringIntoView("help")
+	}
+	return app.Div().ID("help").Class("hints").Body(
 		app.Div().Aria("live", "polite").Body(given...),
-		g.w.button("hint-"+step.ID, state.hints < len(step.Hints), more).Class("button").Text(g.w.say(label)),
+		w.button("hint"+suffix, state.hints < most, more).Class("button").Text(w.say(label)),
 	)
 }

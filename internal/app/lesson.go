@@ -1,6 +1,9 @@
 package app
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/glasslog/glasslog/internal/app/session"
@@ -22,11 +25,11 @@ var phases = []struct {
 // lessonGuide is a lesson's column. It shows one step at a time, and the closing box after
 // the last. The player alone says whether a goal is met.
 type lessonGuide struct {
-	w        *workbench
-	lesson   *course.Lesson
-	at       int
-	furthest int
-	steps    map[string]*stepState
+	narrator
+	at          int
+	furthest    int
+	unknownStep string // that the address names
+	steps       map[string]*stepState
 }
 
 // stepState is what the learner has done in a step.
@@ -36,92 +39,111 @@ type stepState struct {
 	hints      int
 	answer     string
 	runs       []*session.Run // those of a comparison or of the latest answer
+	solution   *session.Run   // its latest playing
 	comparison *course.Comparison
 	verdict    *course.Verdict
 	err        error
 }
 
 func newLessonGuide(w *workbench) *lessonGuide {
-	w.session.Follow(w.Lesson)
-	g := &lessonGuide{w: w, lesson: w.Lesson, steps: map[string]*stepState{}}
+	g := &lessonGuide{narrator: narrator{w, w.Lesson}, steps: map[string]*stepState{}}
+	noted := g.noted()
 	for _, step := range g.lesson.Steps {
-		g.steps[step.ID] = &stepState{}
-		if step.Task != nil {
-			g.steps[step.ID].answer = step.Task.Starter
+		state := &stepState{}
+		if slices.ContainsFunc(step.Choices, func(c course.Choice) bool { return c.ID == noted.Choices[step.ID] }) {
+			state.choice = noted.Choices[step.ID]
 		}
+		if step.Task != nil {
+			state.answer = cmp.Or(noted.Answers[step.ID], step.Task.Starter)
+		}
+		g.steps[step.ID] = state
 	}
+	g.arrive(g.addressedStep())
+	w.session.Follow(g.lesson)
+	w.session.Type(g.lesson.ActionsBefore(g.at))
 	return g
-}
-
-// player is that of the branch which the learner is on.
-func (g *lessonGuide) player() *course.Player { return g.w.session.Main().Player }
-
-func (g *lessonGuide) text(t course.Text) string { return t[string(g.w.Language)] }
-
-// markup inserts a lesson's own HTML, with the run's figures filled in.
-func (g *lessonGuide) markup(tag string, html course.HTML) app.UI {
-	return app.Raw("<" + tag + ` class="prose">` + g.player().Fill(html[string(g.w.Language)]) + "</" + tag + ">")
 }
 
 func (g *lessonGuide) render() app.UI {
 	w := g.w
-	id, title, body := "end", w.say(words.InProduction), g.closing
-	if g.at < len(g.lesson.Steps) {
-		step := &g.lesson.Steps[g.at]
-		id, title, body = step.ID, g.text(step.Title), func() []app.UI { return g.step(step) }
+	var body []app.UI
+	switch {
+	case w.session.Busy() && !g.player().Reached(g.at):
+		body = []app.UI{app.P().Class("label").Role("status").Text(w.say(words.CatchingUp))}
+	case g.at < len(g.lesson.Steps):
+		body = append(g.step(&g.lesson.Steps[g.at]), g.scaled())
+	default:
+		body = append([]app.UI{g.standing()}, g.closing()...)
 	}
-	return app.Section().ID("guide").Class("guide").DataSet("step", id).Body(
-		app.Header().Body(
-			app.P().Class("label").Text(w.say(words.Chapter, g.lesson.Chapter, g.text(g.lesson.ChapterTitle))),
-			app.H1().Text(g.text(g.lesson.Title)),
-		),
-		g.progress(),
-		app.H2().ID("step-title").TabIndex(-1).Text(title),
-		app.Div().Class("stack").Body(body()...),
+	return app.Section().ID("guide").Class("guide").DataSet("step", g.stepID(g.at)).Body(
+		g.header(w.say(words.StepOf, g.at+1, len(g.lesson.Steps)+1)),
+		g.phases(),
+		app.H2().ID("step-title").TabIndex(-1).Text(g.title(g.at)),
+		app.Div().Class("stack").Body(append([]app.UI{
+			optional(g.unknownStep != "", app.P().Class("failure").Role("alert").Text(w.say(words.NoSuchStep, shorten(g.unknownStep, 40)))),
+		}, body...)...),
 		g.footer(),
 	)
 }
 
-func (g *lessonGuide) step(step *course.Step) []app.UI {
-	state := g.steps[step.ID]
-	body := g.markup("div", step.Body)
-	switch step.Kind {
-	case course.Predict:
-		return []app.UI{body, g.choices(step, state)}
-	case course.Act:
-		return []app.UI{body, g.goals(step, func(i int) bool { return g.player().Met(step.Goals[i].ID) }), g.actions(step, state), g.hints(step, state)}
-	case course.Compare:
-		return append([]app.UI{body}, g.compare(step, state)...)
-	case course.Challenge:
-		return append([]app.UI{body}, g.challenge(step, state)...)
+func (g *lessonGuide) title(index int) string {
+	if index == len(g.lesson.Steps) {
+		return g.w.say(words.InProduction)
 	}
-	return []app.UI{g.reveal(step), body}
+	return g.text(g.lesson.Steps[index].Title)
 }
 
-// progress has a bar for each kind of step, with a part for each step of that kind.
-func (g *lessonGuide) progress() app.UI {
+func (g *lessonGuide) step(step *course.Step) []app.UI {
+	state := g.steps[step.ID]
+	body := []app.UI{g.markup("div", step.Body)}
+	switch step.Kind {
+	case course.Predict:
+		return append(body, g.choices(step, state))
+	case course.Act:
+		return append(body, g.act(step, state)...)
+	case course.Compare:
+		return append(body, g.compare(step, state)...)
+	case course.Challenge:
+		return append(body, g.challenge(step, state)...)
+	}
+	return append([]app.UI{g.reveal(step)}, body...)
+}
+
+// phases has a bar for each kind of step, with a part for each step of that kind. It leads to the first.
+func (g *lessonGuide) phases() app.UI {
 	var bars []app.UI
 	for _, phase := range phases {
 		var parts []app.UI
-		current := false
+		first, current := "", false
 		for i, step := range g.lesson.Steps {
 			if step.Kind == phase.kind {
 				parts = append(parts, app.I().Class(only(i <= g.at, "reached")))
-				current = current || i == g.at
+				first, current = cmp.Or(first, step.ID), current || i == g.at
 			}
 		}
 		if len(parts) > 0 {
-			bars = append(bars, app.Div().Class(only(current, "current")).Body(app.Div().Body(parts...), app.Text(g.w.say(phase.name))))
+			bars = append(bars, app.A().Href(g.w.Site.stepPath(g.lesson, first)).Aria("current", current).
+				Body(app.Div().Body(parts...), app.Text(g.w.say(phase.name))))
 		}
 	}
-	total := len(g.lesson.Steps) + 1
-	return app.Div().Class("progress").Role("img").Aria("label", g.w.say(words.StepOf, g.at+1, total)).Body(bars...)
+	return app.Nav().Class("progress").Aria("label", g.w.say(words.PartsOfLesson)).Body(bars...)
+}
+
+// standing says, at the end, whether the lesson counts as done.
+func (g *lessonGuide) standing() app.UI {
+	site := g.w.Site
+	if open := g.openChallenge(g.noted()); open != nil && !g.noted().Done {
+		return app.P().Body(app.A().Href(site.stepPath(g.lesson, open.ID)).Text(g.w.say(words.ChallengeIsLeft)))
+	}
+	done, all := site.tally()
+	return optional(g.lesson.Kind == course.PlainLesson, app.P().Class("outcome", "success").Text(g.w.say(words.Finished, done, all)))
 }
 
 // obstacle says what the learner must do before going on, if anything.
 func (g *lessonGuide) obstacle(step *course.Step) string {
 	state := g.steps[step.ID]
 	switch {
+	case g.at < g.furthest:
 	case step.Kind == course.Predict && state.choice == "":
 		return g.w.say(words.ChooseFirst)
 	case step.Kind == course.Act && !g.player().Done(step):
@@ -133,59 +155,28 @@ func (g *lessonGuide) obstacle(step *course.Step) string {
 }
 
 func (g *lessonGuide) footer() app.UI {
-	w, steps := g.w, g.lesson.Steps
-	var next, note app.UI
-	if g.at < len(steps) {
-		step, title := &steps[g.at], w.say(words.InProduction)
-		if g.at+1 < len(steps) {
-			title = g.text(steps[g.at+1].Title)
-		}
+	w := g.w
+	var next, redo, note app.UI
+	if g.at < len(g.lesson.Steps) {
+		step, label := &g.lesson.Steps[g.at], words.Next
 		obstacle := g.obstacle(step)
-		verdict := g.steps[step.ID].verdict
-		earned := obstacle == "" && (step.Kind != course.Challenge || verdict != nil && verdict.Passed)
+		if step.Kind == course.Challenge && !slices.Contains(g.noted().Passed, step.ID) {
+			label = words.SkipChallenge
+		}
 		next = w.button("next", obstacle == "" && !w.session.Busy(), func() { g.goTo(g.at + 1) }).
-			Class("button", "wide", only(earned, "primary")).Text(w.say(words.Next, title))
+			Class("button", "wide", only(obstacle == "" && label == words.Next, "primary")).Text(w.say(label, g.title(g.at+1)))
+		redo = optional(step.Kind == course.Act, w.button("redo", true, g.rebuild).Class("link").Text(w.say(words.RedoStep)))
 		note = span("label", obstacle)
 	}
 	return app.Footer().Body(
 		next,
 		app.Div().Class("row").Body(
 			w.button("back", g.at > 0, func() { g.goTo(g.at - 1) }).Class("link").Text(w.say(words.Back)),
-			w.button("start-over", true, w.startOver).Class("link").Text(w.say(words.StartOver)),
+			w.button("start-over", true, g.startOver).Class("link").Text(w.say(words.StartOver)),
+			redo,
 			note,
 		),
 	)
-}
-
-func (g *lessonGuide) goTo(step int) {
-	g.at, g.furthest = step, max(g.furthest, step)
-	if step < len(g.lesson.Steps) {
-		g.w.session.Show(g.w.session.Main())
-	}
-	g.w.ctx.Defer(func(app.Context) {
-		app.Window().GetElementByID("guide").Set("scrollTop", 0)
-		app.Window().GetElementByID("step-title").Call("focus")
-	})
-}
-
-// bringIntoView scrolls to a result, if there is one, once it is drawn.
-func (g *lessonGuide) bringIntoView(id string) {
-	g.w.ctx.Defer(func(app.Context) {
-		if element := app.Window().GetElementByID(id); element.Truthy() {
-			element.Call("scrollIntoView", map[string]any{"block": "nearest"})
-		}
-	})
-}
-
-func (g *lessonGuide) closing() []app.UI {
-	site := g.w.Site
-	onward := app.A().Href(site.Base).Text(g.w.say(words.AllLessons))
-	for i := 1; i < len(site.Lessons); i++ {
-		if next := &site.Lessons[i]; site.Lessons[i-1].ID == g.lesson.ID {
-			onward = app.A().Href(site.lessonPath(next)).Text(g.w.say(words.NextLesson, g.text(next.Title)))
-		}
-	}
-	return []app.UI{g.markup("div", g.lesson.Production), onward.Class("button", "primary", "wide")}
 }
 
 // banner names the run on the stage, when that is not the lesson's own.
@@ -196,6 +187,9 @@ func (g *lessonGuide) banner() app.UI {
 	}
 	name := w.say(words.ARunApart)
 	for _, step := range g.lesson.Steps {
+		if g.steps[step.ID].solution == w.session.Shown() {
+			name = w.say(words.SolutionsRun)
+		}
 		for i, run := range g.steps[step.ID].runs {
 			if run != w.session.Shown() {
 				continue

@@ -5,13 +5,18 @@ import (
 
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/course"
+	"github.com/glasslog/glasslog/internal/progress"
 )
 
 // choices offers the answers to a prediction, which stands once the learner has gone on.
 func (g *lessonGuide) choices(step *course.Step, state *stepState) app.UI {
 	var buttons []app.UI
 	for _, choice := range step.Choices {
-		buttons = append(buttons, g.w.button("choice-"+step.ID+"-"+choice.ID, g.at == g.furthest, func() { state.choice = choice.ID }).
+		choose := func() {
+			state.choice = choice.ID
+			g.note(func(l *progress.Lesson) { l.Choose(step.ID, choice.ID) })
+		}
+		buttons = append(buttons, g.w.button("choice-"+step.ID+"-"+choice.ID, g.at == g.furthest || state.choice == "", choose).
 			Class("choice").Aria("pressed", state.choice == choice.ID).Body(g.markup("span", choice.Text)))
 	}
 	return app.Div().Class("choices").Role("group").Aria("label", g.w.say(words.YourPrediction)).Body(buttons...)
@@ -29,6 +34,11 @@ func (g *lessonGuide) reveal(step *course.Step) app.UI {
 		if choice.ID == chosen {
 			predicted = g.markup("div", choice.Text)
 		}
+	}
+	if predicted == nil { // the learner came straight to this step
+		return app.Div().ID("reveal").Class("box", "tinted").Body(
+			span("label", w.say(words.WhatHappened)), app.Div().Class("outcome").Body(g.markup("div", step.Outcome)),
+		)
 	}
 	tone, verdict := "failure", words.YouWereWrong
 	if g.player().Right(prediction) == chosen {

@@ -56,8 +56,10 @@ func (w *workbench) OnMount(ctx app.Context) {
 }
 
 func (w *workbench) OnResize(app.Context) {
-	const cardInset = 2 * (14 + 1) // padding and border, as in stage.css
-	w.width = app.Window().GetElementByID("stage").Get("clientWidth").Int() - cardInset
+	const cardInset = 2 * (14 + 1)                                     // padding and border, as in stage.css
+	if stage := app.Window().GetElementByID("stage"); stage.Truthy() { // an open incident has none
+		w.width = stage.Get("clientWidth").Int() - cardInset
+	}
 	w.changed()
 }
 
@@ -70,7 +72,7 @@ func (w *workbench) startOver() {
 	w.selected, w.record, w.scene.lenses, w.scene.target = proto.TopicPartition{}, nil, nil, target{}
 	if w.Lesson != nil {
 		w.session = session.New(w.Lesson.Seed)
-		w.guide = newLessonGuide(w)
+		w.guide = newCourseGuide(w)
 		return
 	}
 	guide := newSandboxGuide(w)
@@ -148,6 +150,9 @@ func (w *workbench) action(id, label, script string, primary bool, pressed func(
 func (w *workbench) say(p words.Phrase, args ...any) string { return w.Language.Say(p, args...) }
 
 func (w *workbench) Render() app.UI {
+	if guide, ok := w.guide.(*incidentGuide); ok && !guide.resolved() {
+		return guide.veiledPage()
+	}
 	var banner app.UI
 	if guide, ok := w.guide.(*lessonGuide); ok {
 		banner = guide.banner()

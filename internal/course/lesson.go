@@ -59,6 +59,12 @@ const (
 	OnCall      Genre = "incident"
 )
 
+// Closing names the box after a lesson's last step, so no step may have it as its id.
+const Closing = "end"
+
+// CheckedSeeds is how many seeds a thorough check plays a lesson on, or each cause of an incident.
+const CheckedSeeds = 20
+
 // Kind is what the learner does in a step.
 type Kind string
 
@@ -165,10 +171,12 @@ func (l *Lesson) Step(id string) *Step {
 }
 
 // Solution is the set-up and then every action, which together meet the goals of the Act steps.
-func (l *Lesson) Solution() string {
+func (l *Lesson) Solution() string { return l.Setup + l.ActionsBefore(len(l.Steps)) }
+
+// ActionsBefore is the actions that lead from the set-up to the step with an index.
+func (l *Lesson) ActionsBefore(index int) string {
 	var script strings.Builder
-	script.WriteString(l.Setup)
-	for _, step := range l.Steps {
+	for _, step := range l.Steps[:index] {
 		for _, action := range step.Actions {
 			script.WriteString(action.Script)
 		}

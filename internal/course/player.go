@@ -1,5 +1,7 @@
 package course
 
+import "slices"
+
 // Player follows one run of a lesson, and judges the goals of its Act steps and its predictions.
 type Player struct {
 	lesson *Lesson
@@ -41,6 +43,18 @@ func (p *Player) Done(step *Step) bool {
 		}
 	}
 	return true
+}
+
+// Reached reports whether every Act step before the step with an index is done.
+func (p *Player) Reached(index int) bool {
+	return !slices.ContainsFunc(p.lesson.Steps[:index], func(step Step) bool { return step.Kind == Act && !p.Done(&step) })
+}
+
+// Beyond reports whether a goal of a step after the one with an index has been met.
+func (p *Player) Beyond(index int) bool {
+	return slices.ContainsFunc(p.lesson.Steps[min(index+1, len(p.lesson.Steps)):], func(step Step) bool {
+		return slices.ContainsFunc(step.Goals, func(goal Goal) bool { return p.Met(goal.ID) })
+	})
 }
 
 // Right returns the id of the choice of a Predict step that came true, or "" if none has.

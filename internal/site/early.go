@@ -85,7 +85,7 @@ func (p page) Chapter() course.Text {
 func (p page) Sections() []link {
 	links := []link{{Address: p.address(""), Title: say(words.Course)}}
 	for _, section := range appPages {
-		if strings.Count(section.path, "/") == 1 {
+		if strings.Count(section.path, "/") == 1 && section.path != "serve/" {
 			links = append(links, link{Address: p.address(section.path), Title: say(section.title)})
 		}
 	}

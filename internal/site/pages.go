@@ -12,4 +12,5 @@ type appPage struct {
 // served, so a reload of it would fail.
 var appPages = []appPage{
 	{"sandbox/", words.Sandbox, words.SandboxSummary},
+	{"serve/", words.ServeTitle, words.ServeSummary},
 }

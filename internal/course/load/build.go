@@ -108,6 +108,9 @@ func (f *folder) step(p *stepPlan, lesson *course.Lesson) course.Step {
 		f.mistake(planFile, max(p.Kind.line, p.ID.line), "kind %q is not one of %v", step.Kind, kinds)
 		return step
 	}
+	if step.ID == course.Closing {
+		f.mistake(planFile, p.ID.line, "the id %q belongs to the closing box", step.ID)
+	}
 	for _, field := range p.fields() {
 		if field.needed && !field.set {
 			f.mistake(planFile, p.ID.line, "a step of kind %s needs %s", step.Kind, field.name)

@@ -1,0 +1,30 @@
+package app
+
+import (
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/glasslog/glasslog/internal/app/words"
+	"github.com/glasslog/glasslog/internal/course"
+)
+
+func (s *Site) servePath() string { return s.Base + "serve/" }
+
+// servePage is the course's last: from the lab to a server and a client of one's own.
+func servePage(site *Site, l words.Language) app.UI {
+	say := func(p words.Phrase) app.UI { return app.P().Text(l.Say(p)) }
+	part := func(title words.Phrase, body ...app.UI) app.UI {
+		return app.Li().Class("card").Body(append([]app.UI{app.H2().Text(l.Say(title))}, body...)...)
+	}
+	return app.Main().ID("main").Class("home", "serve").Body(
+		app.H1().Text(l.Say(words.ServeTitle)),
+		app.P().Class("lead").Text(l.Say(words.ServeSummary)),
+		app.Ol().Body(
+			part(words.ServeStart, say(words.ServeBuild), listing(course.BuildCommand+"\n"+course.ServeCommand), say(words.ServeReady)),
+			part(words.ServeTools, say(words.ServeToolsHow), listing(course.TopicCommands)),
+			part(words.ServeClient, say(words.ServeClientHow), listing(course.ClientCommands), say(words.ServeExamples), listing(course.ExampleCommand)),
+			part(words.ServeInspect, say(words.ServeInspectHow), listing(course.InspectCommands)),
+			part(words.ServeDiffers, say(words.ServeDurability), say(words.ServeOneMachine)),
+		),
+		app.P().Body(app.A().Href(site.Base).Text(l.Say(words.AllLessons))),
+	)
+}
