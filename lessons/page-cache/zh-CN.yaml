@@ -1,0 +1,138 @@
+chapter: 一次确认到底保证了什么
+title: 确认了就等于落盘了吗？
+summary: 先把三台 broker 全杀掉，再把它们全断电，数数每次还剩多少。
+scaled:
+  - 这里的延迟来自模拟，不是 Kafka 的性能测试数据。
+
+steps:
+  predict:
+    title: 先猜一猜
+    body: |
+      `orders` 用的是推荐配置：三副本、最小 ISR 为 2、`acks=all`。
+
+      先写 100 条并得到确认，然后像 `kill -9` 那样**杀掉**全部三个 broker 进程。
+
+      接着再写 100 条，这次给三台机器同时**断电**。
+
+      哪一种会丢掉已确认的消息？
+    choices:
+      neither: 都不会。确认过的消息已经在三块磁盘上了。
+      power: 只有断电会丢。
+      both: 都会丢。消息还只在 broker 的内存里。
+
+  kill:
+    title: 杀掉所有 broker
+    body: |
+      先写入，然后看看消息的下方：有横条的，才是已经落盘的。
+
+      杀掉三个进程，再把它们启动起来。机器本身一直开着。
+    actions:
+      write: 写 100 条
+      kill: 三个全杀掉
+      start: 三个全启动
+    goals:
+      killed: 100 条得到确认后，让三台 broker 全部下线
+      restarted: 让三台都回到 ISR
+
+  cut:
+    title: 断电
+    body: |
+      重启之后，日志里有 {{partition.orders-0.end@restarted}} 条消息。
+
+      再来一遍，这次直接拔电源。写完就拔，趁新消息下面还没有横条。
+    actions:
+      write: 再写 100 条
+      cut: 三台全断电
+      start: 三台全启动
+    goals:
+      cut: 再确认 100 条，并在它们落盘之前全部断电
+      powered: 让三台都回到 ISR
+    hints:
+      - 写完过了 30 秒，消息就落盘了。请启动 broker，重新写一次，然后早点断电。
+
+  explain:
+    title: 写了，不等于落盘了
+    outcome: 杀进程丢了 {{client.before-kill.lost@powered}} 条，断电丢了 {{client.before-cut.lost@powered}} 条。
+    body: |
+      broker 写日志文件时，数据先进入**页缓存**（page cache）。这块内存归操作系统管，过一阵才会写回磁盘。这里是 30 秒，和 Linux 差不多。
+
+      进程被杀，页缓存不受影响；机器断电，页缓存就全没了。
+
+      所以 `acks=all` 的意思其实是“已经在每个同步副本所在机器的内存里”。Kafka 赌的是这些机器不会同时出事。
+
+  compare:
+    title: 每次写入都刷盘
+    body: |
+      程序可以要求操作系统立刻把数据写到磁盘，并等它写完。这叫**刷盘**，也就是 flush 或 `fsync`。
+
+      常有人说，Kafka 做不到等每个副本都刷完盘再确认。现在把刚才的过程重放一遍，只改一处：设置 `flush.messages=1`，每写一条就刷一次。
+    original: 默认配置
+    changed: flush.messages=1
+    rows:
+      confirmed: 已确认
+      lost: 确认后丢失
+      latency: 平均延迟（毫秒）
+    outcome: 丢失 {{ledger.lost}} 条。follower 刷完盘才会发下一次 fetch，所以 `acks=all` 现在意味着“已经在每个同步副本的磁盘上”。代价是每次写入都要等磁盘，平均延迟涨到了 {{client.before-cut.latency_mean_ms}} 毫秒。
+
+  recipe:
+    title: 试试省钱的偏方
+    body: |
+      有个流传很广的做法，号称单副本也不丢数据：每 10000 条或者每 2 秒刷一次盘。
+
+      照这样建一个 topic，写 100 条，等 3 秒，然后给它所在的 broker 断电。
+    actions:
+      write: 写 100 条，等 3 秒
+      cut: 给 broker 1 断电再重启
+    goals:
+      recipe-failed: 写入后 30 秒内断一次电，检验这个偏方
+    hints:
+      - 如果等得太久，操作系统已经把消息写回磁盘了。把两个按钮再各点一次。
+
+  explain-recipe:
+    title: 定时刷盘根本没运行
+    body: |
+      确认了 {{client.recipe.acked@recipe-failed}} 条，丢了 {{client.recipe.lost@recipe-failed}} 条。两项配置都没起作用。
+
+      `flush.messages=10000`：条数还没到。
+
+      `flush.ms=2000`：时间是到了，可没人去检查。负责检查的后台任务每隔 `log.flush.scheduler.interval.ms` 运行一次，而默认值相当于永不运行。这是 broker 配置，改了要重启。
+
+      就算这个任务在运行，上次刷盘之后的消息也仍然有风险。
+
+  challenge:
+    title: 门店里的单机 broker
+    body: |
+      一家门店在库房里跑着唯一一台 broker，那里经常停电。磁盘也慢，刷一次盘要 30 多毫秒。broker 的配置不能改。
+
+      - `sales`：已确认的消息一条都不能丢。
+      - `sensors`：每秒 20 条读数，确认必须快，最多可以丢 50 条。
+
+      请创建这两个 topic。测试会往两边写入，然后断电。
+    goals:
+      sales-safe: 已确认的销售记录全部保住
+      sensors-bounded: 已确认的读数最多丢 50 条
+      sensors-quick: 读数的平均确认时间不超过 15 毫秒
+    hints:
+      - 两项刷盘配置里，只有一项不依赖后台任务。
+      - 只有触发刷盘的那次写入需要等磁盘，其余的不用。两次刷盘之间，最多可以隔多少条？
+      - "`sales` 用 `flush.messages=1`；`sensors` 取 10 到 50 之间的值。"
+    outcome: "`sales` 丢了 {{client.till.lost}} 条，每次写入 {{client.till.latency_mean_ms}} 毫秒；`sensors` 丢了 {{client.meter.lost}} 条，每次写入 {{client.meter.latency_mean_ms}} 毫秒。调 `flush.messages`，就是在延迟和断电时的损失之间做取舍。"
+
+production: |
+  大多数集群不动刷盘配置，而是设法不让副本同时出事。把 `broker.rack` 设成每台 broker 所在的机架或可用区，Kafka 就会把新分区的副本分散开。
+
+  如果副本共用一路电源，或者只有一个副本，就给重要的 topic 开启刷盘。开之前，先在自己的磁盘上测一下开销。
+
+  ```
+  kafka-configs.sh --bootstrap-server HOST:9092 --alter --entity-type topics \
+    --entity-name payments --add-config flush.messages=1
+  ```
+
+  一次刷盘覆盖整个批次，所以批次越大越划算。另外，producer 的 `flush()` 虽然叫这个名字，却和磁盘毫无关系：
+
+  ```java
+  props.put("linger.ms", 20); // 批次更满，刷盘次数更少
+  producer.flush();           // 等的是确认，不是刷盘
+  ```
+
+  做故障演练要真的断电。`kill -9` 不影响页缓存，验证不了断电的情况。
