@@ -86,12 +86,14 @@ func TestLesson1ByClicking(t *testing.T) {
 	p.wantCount(".tile", 18)
 	p.wantIn("#scrollback .output", "PartitionCount: 12", "retention.ms=604800000")
 
+	p.next("explain-create")
 	p.next("write")
 	p.click("#action-write-first", "#action-write-second", "#action-write-list", "#action-write-dump")
 	p.wantText(".tile.filled strong", "6\n8")
 	p.wantText(`[data-partition="orders.created.v1-6"] .cell .caption`, "order-1001\norder-1001\norder-1001")
 	p.wantText(`[data-partition="orders.created.v1-8"] .cell .caption`, "key1\nkey1\nkey1")
 
+	p.next("explain-files")
 	p.next("read")
 	p.click("#action-read-once")
 	p.wantCount(".goals .met", 1)

@@ -117,8 +117,8 @@ steps:
       - Set `min.insync.replicas=3`. With 4, the absence of broker 4 would stop writes.
     outcome: >-
       Broker {{partition.payments-0.leader}} took over, and {{ledger.lost}} payments were lost. The ISR
-      and the ELR together keep at least min ISR candidates. So with ELR, a partition survives one
-      power cut fewer than its min ISR.
+      and the ELR together keep at least min ISR candidates. So min ISR 2 survives a power cut on
+      one broker, and min ISR 3 on two.
 
 production: |
   ELR is on in clusters created with Kafka 4.1 or later. In 4.0, and in a cluster that was upgraded,

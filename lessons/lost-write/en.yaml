@@ -137,7 +137,7 @@ steps:
   challenge:
     title: Logs and payments
     body: |
-      Two producers write to a new cluster, whose followers are already held. Two seconds later
+      Two producers write to a new cluster, whose followers are already held. A few seconds later
       the leader dies, and the followers are released.
 
       - `logs` must hear that a broker has its records, but cannot wait for slow followers. It can

@@ -9,6 +9,7 @@ steps:
   - id: predict
     kind: predict
     settled_by: elected
+    right: none
     choices:
       - id: all
         when: [ledger.lost == 0]
@@ -58,6 +59,7 @@ steps:
   - id: explain
     kind: explain
     reveals: predict
+    expect: [ledger.lost == 10, partition.orders-0.leader == 2, partition.orders-0.end == 0, client.billing.read == 0]
 
   - id: return
     kind: act
@@ -75,6 +77,7 @@ steps:
 
   - id: explain-return
     kind: explain
+    expect: [replica.orders-0.1.end == 0, ledger.lost == 10]
 
   - id: compare
     kind: compare
@@ -122,6 +125,8 @@ steps:
         - wrong-logs-zero.lab
         - wrong-skips-the-fault.lab
         - wrong-pays-afterwards.lab
+        - wrong-no-payments.lab
+        - wrong-deletes-the-topic.lab
       seeds: 3
     goals:
       - id: logs-quick
@@ -145,3 +150,4 @@ steps:
           - partition.payments-0.hw >= 10
           - client.payments.acked == client.payments.sent
           - client.payments.lost == 0
+          - events.topic_deleted == 0

@@ -117,7 +117,7 @@ steps:
   challenge:
     title: 日志与支付
     body: |
-      两个 producer 往一个新集群里写消息，follower 的 fetch 已经被拦住。两秒后 leader 宕机，follower 随即放行。
+      两个 producer 往一个新集群里写消息，follower 的 fetch 已经被拦住。几秒后 leader 宕机，follower 随即放行。
 
       - `logs` 需要知道 broker 收到了消息，但等不起慢的 follower，偶尔丢几条可以接受。
       - `payments` 可以等，但每笔支付最终都要得到确认，而且一笔都不能丢。

@@ -27,11 +27,7 @@ steps:
       a copy of each partition. Each copy is a **replica**.
 
       Each button runs a real Kafka command. Its `--bootstrap-server` names any one broker, which
-      tells the command about the rest.
-
-      The second topic also sets three values with `--config`. They override the brokers'
-      defaults, for this topic only. `kafka-configs.sh --describe` lists just these overrides. Add
-      `--all` to see every setting.
+      tells the command about the rest. Read what the terminal prints.
     actions:
       small: Create order-event
       large: Create orders.created.v1
@@ -43,6 +39,15 @@ steps:
     hints:
       - Press the buttons in order, and read what the terminal prints. The warning about `.` and `_` in a name is harmless.
 
+  explain-create:
+    title: A topic can have its own settings
+    body: |
+      The second command set three values with `--config`. They **override** the brokers' defaults,
+      for this topic only.
+
+      `kafka-configs.sh --describe` looks as if it shows a topic's settings. It lists only the
+      overrides, so for `order-event` it would list nothing. Add `--all` to see every setting in force.
+
   write:
     title: Write two records
     body: |
@@ -51,18 +56,28 @@ steps:
 
       The producer hashes the key to pick a partition. Watch where each record lands.
 
-      Then look at broker 1's disk. Each replica is a directory named `<topic>-<partition>`. Its
-      records are in **segment** files. A segment is named after its first offset, in 20 digits.
+      Then use the last two buttons to find one of them on broker 1's disk.
     actions:
       first: Write order-1001
       second: Write key1
       list: Open the directories
-      dump: Look inside a segment
+      dump: Look inside a file
     goals:
       first-stored: Store a record with the key `order-1001`
       second-stored: Store a record with the key `key1`
     hints:
       - The producer prints nothing when it succeeds. Look for the records in partitions 6 and 8.
+
+  explain-files:
+    title: A partition is a directory
+    body: |
+      Your two keys hashed to partitions 6 and 8. The other ten are empty.
+
+      On a broker's disk, each replica is a directory, such as `orders.created.v1-6`. There is no
+      file for the topic as a whole.
+
+      The records are in **segment** files, and a new record is added to the end of the newest one.
+      A segment is named after its first offset, in 20 digits: `00000000000000000000.log`.
 
   read:
     title: Read them twice
@@ -146,7 +161,7 @@ steps:
       any other partition. Then print every record in the topic.
     goals:
       address: Partition 8 ends with offset 3
-      nothing-else: The topic has just the records needed for that
+      nothing-else: The topic keeps its two records, and gains only those needed
       read-all: The last consumer prints every record
     hints:
       - The same key always goes to the same partition, as long as the number of partitions stays the same. Which key went to partition 8?

@@ -9,6 +9,7 @@ steps:
   - id: predict
     kind: predict
     settled_by: read-twice
+    right: shared-kept
     choices:
       - id: unique-removed
         when: [partition.orders.created.v1-8.start > 0, console.last_read == 0]
@@ -37,16 +38,21 @@ steps:
       - id: describe
         run: |
           kafka-topics.sh --bootstrap-server localhost:9092 --describe --topic orders.created.v1
+        prints: ["PartitionCount: 12", "Leader: ", "Replicas: "]
       - id: configs
         run: |
           kafka-configs.sh --bootstrap-server localhost:9092 --describe \
             --entity-type topics --entity-name orders.created.v1
+        prints: [retention.ms=604800000 sensitive=false]
     goals:
       - id: small-topic
         anytime: true
         when: [topic.order-event.partitions == 6, topic.order-event.replication_factor == 3]
       - id: large-topic
         when: [topic.orders.created.v1.partitions == 12, topic.orders.created.v1.replication_factor == 3]
+
+  - id: explain-create
+    kind: explain
 
   - id: write
     kind: act
@@ -64,9 +70,11 @@ steps:
           ls /var/lib/kafka/1
           ls /var/lib/kafka/1/orders.created.v1-6
           ls /var/lib/kafka/1/orders.created.v1-8
+        prints: [orders.created.v1-6, 00000000000000000000.log]
       - id: dump
         run: |
           kafka-dump-log.sh --print-data-log --files /var/lib/kafka/1/orders.created.v1-6/00000000000000000000.log
+        prints: ["payload: created"]
     goals:
       - id: first-stored
         anytime: true
@@ -74,6 +82,10 @@ steps:
       - id: second-stored
         anytime: true
         when: [partition.orders.created.v1-8.hw >= 1]
+
+  - id: explain-files
+    kind: explain
+    expect: [partition.orders.created.v1-6.segments == 1, topic.orders.created.v1.used == 2]
 
   - id: read
     kind: act
@@ -83,6 +95,7 @@ steps:
           kafka-console-consumer.sh --bootstrap-server localhost:9092 --topic orders.created.v1 \
             --from-beginning --property print.partition=true --property print.offset=true \
             --property print.key=true --property key.separator='|'
+        prints: [Partition:6|Offset:0|order-1001|created, Partition:8|Offset:0|key1|hello]
       - id: again
         run: *read
     goals:
@@ -100,6 +113,7 @@ steps:
   - id: explain
     kind: explain
     reveals: predict
+    expect: [console.read == 4, topic.orders.created.v1.records == 2]
 
   - id: refuse
     kind: act
@@ -107,10 +121,12 @@ steps:
       - id: duplicate
         run: |
           kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders.created.v1 --partitions 3
+        prints: [already exists]
       - id: four-copies
         run: |
           kafka-topics.sh --bootstrap-server localhost:9092 --create --topic refunds \
             --partitions 1 --replication-factor 4
+        prints: [replication factor of 4]
     goals:
       - id: refused
         when:
@@ -139,7 +155,12 @@ steps:
       setup: challenge-setup.lab
       starter: starter.lab
       solution: solution.lab
-      wrong: [wrong-counts-from-one.lab, wrong-key.lab, wrong-reads-from-end.lab]
+      wrong:
+        - wrong-counts-from-one.lab
+        - wrong-key.lab
+        - wrong-reads-from-end.lab
+        - wrong-only-reads.lab
+        - wrong-recreates-the-topic.lab
       seeds: 2
     goals:
       - id: address
@@ -152,6 +173,7 @@ steps:
         when:
           - partition.orders.created.v1-6.end == 1
           - topic.orders.created.v1.records == 5
+          - events.topic_deleted == 0
       - id: read-all
         at_end: true
         anytime: true

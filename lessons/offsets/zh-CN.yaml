@@ -24,9 +24,7 @@ steps:
 
       一个 topic 分成若干个**分区**（partition）。每个分区可以在多台 broker 上各存一份，每一份叫一个**副本**（replica），份数就是**副本数**（replication factor）。
 
-      每个按钮执行的都是真实的 Kafka 命令。`--bootstrap-server` 填任意一台 broker 即可，其余 broker 的地址由它告知。
-
-      第二个 topic 还用 `--config` 设了三项配置。它们会覆盖 broker 的默认值，只对这个 topic 生效。`kafka-configs.sh --describe` 只列出这些覆盖项，加上 `--all` 才能看到全部配置。
+      每个按钮执行的都是真实的 Kafka 命令。`--bootstrap-server` 填任意一台 broker 即可，其余 broker 的地址由它告知。留意终端的输出。
     actions:
       small: 创建 order-event
       large: 创建 orders.created.v1
@@ -38,6 +36,13 @@ steps:
     hints:
       - 按顺序点按钮，留意终端的输出。关于名字里 `.` 和 `_` 的警告可以忽略。
 
+  explain-create:
+    title: topic 可以有自己的配置
+    body: |
+      第二条命令用 `--config` 设了三项配置。它们会**覆盖** broker 的默认值，只对这个 topic 生效。
+
+      `kafka-configs.sh --describe` 看起来像是列出 topic 的配置，其实只列覆盖项，所以拿它查 `order-event`，一项也不会有。加上 `--all`，才能看到实际生效的全部配置。
+
   write:
     title: 写两条消息
     body: |
@@ -45,17 +50,26 @@ steps:
 
       producer 对 key 做哈希来选分区。看看这两条消息各落在哪里。
 
-      然后看看 broker 1 的磁盘。每个副本是一个目录，名字是 `<topic>-<分区号>`。消息存在目录下的 **segment** 文件里，文件名是它的起始 offset，补足 20 位。
+      然后用后两个按钮，到 broker 1 的磁盘上把其中一条找出来。
     actions:
       first: 写入 order-1001
       second: 写入 key1
       list: 打开分区目录
-      dump: 查看 segment 的内容
+      dump: 查看文件内容
     goals:
       first-stored: 写入一条 key 为 `order-1001` 的消息
       second-stored: 写入一条 key 为 `key1` 的消息
     hints:
       - 写入成功时 producer 没有任何输出。到分区 6 和分区 8 里找找。
+
+  explain-files:
+    title: 一个分区就是一个目录
+    body: |
+      两个 key 分别哈希到了分区 6 和分区 8，其余十个分区还是空的。
+
+      在 broker 的磁盘上，每个副本是一个目录，比如 `orders.created.v1-6`。并没有哪个文件对应整个 topic。
+
+      消息存在目录下的 **segment** 文件里，新消息追加在最新那个文件的末尾。文件名是它的起始 offset，补足 20 位：`00000000000000000000.log`。
 
   read:
     title: 读两遍
@@ -122,7 +136,7 @@ steps:
       修改脚本，让分区 8 的**最后一条**消息正好是 **offset 3**，其他分区一条也不能多。然后把整个 topic 的消息都读出来。
     goals:
       address: 分区 8 的最后一条是 offset 3
-      nothing-else: topic 里的消息不多不少
+      nothing-else: 原有的两条还在，新增的不多不少
       read-all: 最后一个 consumer 读出了全部消息
     hints:
       - 只要分区数不变，同一个 key 总是落到同一个分区。刚才哪个 key 落到了分区 8？
