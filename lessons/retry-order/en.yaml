@@ -80,7 +80,6 @@ steps:
       confirmed: Confirmed
       retried: Batches retried
       reordered: Records that overtook another
-      latency: Mean wait for confirmation (ms)
     outcome: >-
       {{ledger.reordered}} records are out of order, and {{events.batch_retried}} batches were
       retried. With 2 missing, the leader saw a gap. It refused 3 and 4 with

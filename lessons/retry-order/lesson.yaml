@@ -50,7 +50,7 @@ steps:
     counter:
       from: max.in.flight.requests.per.connection=5
       to: max.in.flight.requests.per.connection=1
-      rows: &rows
+      rows:
         - {id: confirmed, figure: ledger.acked}
         - {id: retried, figure: events.batch_retried}
         - {id: reordered, figure: ledger.reordered}
@@ -62,7 +62,10 @@ steps:
     counter:
       from: enable.idempotence=false
       to: enable.idempotence=true
-      rows: *rows
+      rows:
+        - {id: confirmed, figure: ledger.acked}
+        - {id: retried, figure: events.batch_retried}
+        - {id: reordered, figure: ledger.reordered}
       expect: [ledger.acked == 4, ledger.reordered == 0, ledger.duplicated == 0, events.batch_retried == 3]
 
   - id: limits

@@ -68,7 +68,6 @@ steps:
       confirmed: 已确认
       retried: 重试的批次
       reordered: 插队的消息
-      latency: 平均确认耗时（毫秒）
     outcome: 乱序 {{ledger.reordered}} 条，重试了 {{events.batch_retried}} 个批次。2 没写进去，leader 发现序列号断档，就用 `OUT_OF_ORDER_SEQUENCE_NUMBER` 拒绝了 3 和 4，producer 再把三批按顺序重试。只有出错时才多花时间。
 
   limits:
