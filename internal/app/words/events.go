@@ -38,21 +38,37 @@ var placeholder = regexp.MustCompile(`\{(\w+)(?:\.\.(\w+))?\}`)
 
 // wordings lists the ways to say a kind of event. The first that applies is used.
 func wordings(kind string) []wording {
-	return slices.Concat(controllerEvents[kind], operatingEvents[kind], brokerEvents[kind], cleanerEvents[kind], producerStateEvents[kind], groupEvents[kind], clientEvents[kind], consumerEvents[kind], transactionEvents[kind], labEvents[kind])
+	for _, table := range []map[string][]wording{
+		controllerEvents, operatingEvents, brokerEvents, cleanerEvents, producerStateEvents, groupEvents,
+		clientEvents, consumerEvents, transactionEvents, labEvents, recordEvents,
+	} {
+		if ways, ok := table[kind]; ok {
+			return ways
+		}
+	}
+	return nil
 }
+
+func wordingOf(e event.Event) wording {
+	for _, w := range wordings(e.Kind()) {
+		if w.when == nil || w.when(e) {
+			return w
+		}
+	}
+	panic("words: no wording for the event " + e.Kind())
+}
+
+// ToneOf is the tone that Event gives.
+func ToneOf(e event.Event) Tone { return wordingOf(e).tone }
 
 // Event says what was decided and why.
 func (l Language) Event(entry event.Entry) (string, Tone) {
-	for _, w := range wordings(entry.Event.Kind()) {
-		if w.when == nil || w.when(entry.Event) {
-			text := l.fill(l.pick(Phrase{w.en, w.zh}), entry)
-			if rest, ok := strings.CutPrefix(text, "broker "); ok {
-				text = "Broker " + rest // a client's name keeps its case
-			}
-			return text, w.tone
-		}
+	w := wordingOf(entry.Event)
+	text := l.fill(l.pick(Phrase{w.en, w.zh}), entry)
+	if rest, ok := strings.CutPrefix(text, "broker "); ok {
+		text = "Broker " + rest // a client's name keeps its case
 	}
-	panic("words: no wording for the event " + entry.Event.Kind())
+	return text, w.tone
 }
 
 func (l Language) fill(text string, entry event.Entry) string {
@@ -66,11 +82,22 @@ func (l Language) fill(text string, entry event.Entry) string {
 			return Process(entry.Source)
 		case slices.Contains([]string{"Who", "From", "To"}, name) && fields.FieldByName(name).Kind() == reflect.String:
 			return Process(fields.FieldByName(name).String())
+		case slices.Contains([]string{"Member", "Leader", "Client"}, name) && fields.FieldByName(name).Kind() == reflect.String:
+			return member(fields.FieldByName(name).String())
 		case strings.HasSuffix(name, "Ms"):
 			return l.Duration(fields.FieldByName(name).Int())
 		}
 		return l.value(fields.FieldByName(name).Interface())
 	})
+}
+
+// member keeps enough of a member id's UUID to tell two lives of one client apart.
+func member(id string) string {
+	const kept = len("-0000")
+	if name := event.MemberName(id); name != id {
+		return id[:len(name)+kept] + "…"
+	}
+	return id
 }
 
 func (l Language) offsets(first, last int64) string {

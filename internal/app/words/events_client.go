@@ -15,11 +15,11 @@ var deliveryCauses = map[event.DeliveryCause]Phrase{
 var clientEvents = map[string][]wording{
 	"batch_retried": {
 		{when(func(e event.BatchRetried) bool { return e.MayBeStored && e.Idempotent }), Plain,
-			"{Source} will send a batch of {Records} to {Partition} again in {BackoffMs}: attempt {Attempts} ended in {Error}. If broker {Broker} stored it, its sequence number will prevent a second copy.",
-			"{Source} 将在 {BackoffMs}后向 {Partition} 重发 {Records} 条消息：第 {Attempts} 次尝试遇到 {Error}。即使 broker {Broker} 已经写入，序列号也能避免重复。"},
+			"{Source} will send a batch of {Records} to {Partition} again in {BackoffMs}: attempt {Attempts} ended in {Error}. If broker {Broker} stored it, its sequence number will prevent a second copy (enable.idempotence).",
+			"{Source} 将在 {BackoffMs}后向 {Partition} 重发 {Records} 条消息：第 {Attempts} 次尝试遇到 {Error}。即使 broker {Broker} 已经写入，序列号也能避免重复（enable.idempotence）。"},
 		{when(func(e event.BatchRetried) bool { return e.MayBeStored }), Risk,
-			"{Source} will send a batch of {Records} to {Partition} again in {BackoffMs}: attempt {Attempts} ended in {Error}. Broker {Broker} may have stored it, so a duplicate is possible.",
-			"{Source} 将在 {BackoffMs}后向 {Partition} 重发 {Records} 条消息：第 {Attempts} 次尝试遇到 {Error}。broker {Broker} 可能已经写入，因此可能出现重复。"},
+			"{Source} will send a batch of {Records} to {Partition} again in {BackoffMs}: attempt {Attempts} ended in {Error}. Broker {Broker} may have stored it and enable.idempotence is off, so a duplicate is possible.",
+			"{Source} 将在 {BackoffMs}后向 {Partition} 重发 {Records} 条消息：第 {Attempts} 次尝试遇到 {Error}。broker {Broker} 可能已经写入，而 enable.idempotence 未开启，因此可能出现重复。"},
 		{nil, Plain,
 			"{Source} will send a batch of {Records} to {Partition} again in {BackoffMs}: attempt {Attempts}, at broker {Broker}, ended in {Error}.",
 			"{Source} 将在 {BackoffMs}后向 {Partition} 重发 {Records} 条消息：第 {Attempts} 次尝试（broker {Broker}）遇到 {Error}。"}},

@@ -29,8 +29,8 @@ var consumerEvents = map[string][]wording{
 			"{Source} 已有 {IntervalMs}没有调用 poll（max.poll.interval.ms），于是主动退出消费组 {Group}。"}},
 	"commit_failed": {
 		{when(func(e event.CommitFailed) bool { return e.Automatic }), Risk,
-			"An automatic commit by {Source} in group {Group} failed with {Error}.",
-			"{Source} 在消费组 {Group} 中的自动提交失败：{Error}。"},
+			"An automatic commit (enable.auto.commit) by {Source} in group {Group} failed with {Error}.",
+			"{Source} 在消费组 {Group} 中的自动提交（enable.auto.commit）失败：{Error}。"},
 		{nil, Risk,
 			"A commit by {Source} in group {Group} failed with {Error}.",
 			"{Source} 在消费组 {Group} 中提交 offset 失败：{Error}。"}},

@@ -20,10 +20,10 @@ var causes = map[event.Cause]Phrase{
 var elections = map[event.Election]Phrase{
 	event.FromISR:         {"it is the first live replica in the ISR", "它是 ISR 中第一个存活的副本"},
 	event.Preferred:       {"it is the preferred replica", "它是首选副本"},
-	event.FromELR:         {"the ISR is empty and it is an eligible leader replica", "ISR 已空，而它在可当选副本（ELR）之列"},
+	event.FromELR:         {"the ISR is empty and it is an eligible leader replica (eligible.leader.replicas.version)", "ISR 已空，而它在可当选副本（ELR）之列（eligible.leader.replicas.version）"},
 	event.LongestLog:      {"it has the longest of the remaining logs", "剩余副本中它的日志最长"},
 	event.LastKnownLeader: {"it was the last known leader", "它是最后一任已知的 leader"},
-	event.AnyReplica:      {"it is alive, and unclean election is allowed", "它还活着，且允许不完全（unclean）选举"},
+	event.AnyReplica:      {"it is alive, and unclean.leader.election.enable or an operator allows it", "它还活着，且 unclean.leader.election.enable 或运维人员允许它当选"},
 }
 
 func (l Language) resource(r proto.Resource) string {
@@ -61,6 +61,9 @@ var controllerEvents = map[string][]wording{
 		{when(func(e event.LeaderElected) bool { return e.Rule.Unclean() }), Failure,
 			"Broker {Leader} leads {Partition} in epoch {Epoch}: {Rule}. This unclean election can lose confirmed records.",
 			"Broker {Leader} 成为 {Partition} 的 leader（epoch {Epoch}）：{Rule}。这是不完全选举，已确认的消息可能丢失。"},
+		{when(func(e event.LeaderElected) bool { return e.Rule == event.Preferred && e.Cause == event.PeriodicCheck }), Plain,
+			"Broker {Leader} leads {Partition} in epoch {Epoch}: {Rule}, and auto.leader.rebalance.enable hands the lead back to it.",
+			"Broker {Leader} 成为 {Partition} 的 leader（epoch {Epoch}）：{Rule}，auto.leader.rebalance.enable 让它重新担任 leader。"},
 		{nil, Plain,
 			"Broker {Leader} leads {Partition} in epoch {Epoch}: {Rule}.",
 			"Broker {Leader} 成为 {Partition} 的 leader（epoch {Epoch}）：{Rule}。"}},

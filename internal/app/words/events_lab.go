@@ -12,9 +12,13 @@ var faults = map[event.Fault]Phrase{
 }
 
 var labEvents = map[string][]wording{
-	"fault_injected": {{nil, Risk,
-		"A fault struck {Who}: {Fault}.",
-		"向 {Who} 注入了故障：{Fault}。"}},
+	"fault_injected": {
+		{when(func(e event.FaultInjected) bool { return e.Fault == event.Kill && Process(e.Who) == e.Who }), Risk,
+			"A fault struck {Who}: its process was killed, with no chance to finish its work.",
+			"向 {Who} 注入了故障：进程被杀掉，来不及做完手头的事。"},
+		{nil, Risk,
+			"A fault struck {Who}: {Fault}.",
+			"向 {Who} 注入了故障：{Fault}。"}},
 	"process_started": {
 		{when(func(e event.ProcessStarted) bool { return e.Thawed }), Plain,
 			"{Who} was thawed and goes on where it left off.",
@@ -34,13 +38,13 @@ var labEvents = map[string][]wording{
 		"{Who} 无法继续运行：{Error}"}},
 	"message_dropped": {
 		{when(func(e event.MessageDropped) bool { return e.Reply }), Risk,
-			"A {API} reply from {From} to {To} was lost with its connection. The request had been handled.",
+			"The {API} reply from {From} to {To} was lost with its connection. The request had been handled.",
 			"{From} 发往 {To} 的 {API} 响应随连接中断而丢失，但请求已经处理过了。"},
 		{nil, Risk,
-			"A {API} request from {From} to {To} was lost with its connection.",
+			"The {API} request from {From} to {To} was lost with its connection.",
 			"{From} 发往 {To} 的 {API} 请求随连接中断而丢失。"}},
 	"refusal_injected": {{nil, Risk,
-		"The lab refused a {API} request from {From} with {Code}, so {To} never saw it.",
+		"The lab refused the {API} request from {From} with {Code}, so {To} never saw it.",
 		"实验环境以 {Code} 拒绝了 {From} 的 {API} 请求，{To} 并未收到它。"}},
 	"speed_set": {
 		{when(func(e event.SpeedSet) bool { return e.To == "" && e.BytesPerSecond == 0 }), Plain,

@@ -57,8 +57,8 @@ var transactionEvents = map[string][]wording{
 			"{TransactionalID} 的事务标记暂时写不进 {Partition}（{Code}）。协调者会不断重试，read_committed 的 consumer 只能等待。"}},
 	"transactional_ids_expired": {
 		{nil, Plain,
-			"{Source} forgot {Count} of the transactional ids in {Partition}, after {ExpiryMs} without use.",
-			"{Partition} 中有 {Count} 个事务 id 已闲置 {ExpiryMs}，{Source} 将它们删除。"}},
+			"{Source} forgot {Count} of the transactional ids in {Partition}, after {ExpiryMs} without use (transactional.id.expiration.ms).",
+			"{Partition} 中有 {Count} 个事务 id 已闲置 {ExpiryMs}（transactional.id.expiration.ms），{Source} 将它们删除。"}},
 	"sequences_restarted": {
 		{nil, Risk,
 			"A missing batch left a gap in the sequence numbers of {Source} for {Partition}. It starts again from 0, with epoch {Epoch}.",

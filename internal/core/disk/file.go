@@ -62,6 +62,9 @@ func (f *memoryFile) Append(p []byte) error {
 		f.node.cached.append(p)
 		f.resized(int64(len(p)))
 	}
+	if err == nil && disk.onAppend != nil {
+		disk.onAppend(f.name, p)
+	}
 	return err
 }
 

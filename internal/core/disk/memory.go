@@ -18,6 +18,7 @@ type Memory struct {
 	capacity int64
 	dirty    []*inode
 	onDirty  func()
+	onAppend func(name string, p []byte)
 	fault    Fault
 }
 
@@ -103,6 +104,9 @@ func (m *Memory) Dirty() bool { return len(m.dirty) > 0 }
 
 // OnDirty sets what to call, from inside the write, each time Dirty turns true.
 func (m *Memory) OnDirty(notify func()) { m.onDirty = notify }
+
+// OnAppend sets what to call after each append that succeeds. It must not change p.
+func (m *Memory) OnAppend(notify func(name string, p []byte)) { m.onAppend = notify }
 
 // DurableSize returns how many leading bytes of a file would survive a power cut: 0 if the
 // file is missing, or if its name would not survive.

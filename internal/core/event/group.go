@@ -12,6 +12,16 @@ type RebalanceStarted struct {
 	Reason     string
 }
 
+// MemberName is a member id without the random UUID at its end: the member's group.instance.id
+// or else its client.id.
+func MemberName(id string) string {
+	const suffix = len("-00000000-0000-0000-0000-000000000000")
+	if len(id) > suffix && id[len(id)-suffix] == '-' {
+		return id[:len(id)-suffix]
+	}
+	return id
+}
+
 // RebalanceCause is why a rebalance began.
 type RebalanceCause string
 

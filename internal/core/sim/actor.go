@@ -151,6 +151,7 @@ func (a *actor) crash(state view.State, blow func()) {
 	}
 	blow()
 	a.enter(state)
+	a.cluster.witness.crashed(a)
 }
 
 func (a *actor) view() view.Process {

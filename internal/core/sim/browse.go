@@ -1,95 +1,108 @@
 package sim
 
 import (
-	"fmt"
-	"io/fs"
+	"bytes"
 	"iter"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
+	"github.com/glasslog/glasslog/internal/core/sim/logindex"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
-// Records returns up to count of a replica's records from an offset on or, if backward, the last
-// ones below it. A broker that has no replica stands for the leader or, without one, the first replica.
-func (l *Lab) Records(tp proto.TopicPartition, broker proto.NodeID, offset record.Offset, count int, backward bool) view.Page {
-	p, exists := l.cluster().partition(tp)
+// searchBudget bounds one search. Each record costs 1, and 1 more for each 256 bytes.
+const searchBudget = 50_000
+
+// Records returns a page of a replica's records.
+func (l *Lab) Records(q view.Query) view.Page {
+	p, exists := l.cluster().partition(q.TopicPartition)
 	if !exists {
 		return view.Page{Broker: proto.NoNode}
 	}
-	if !slices.Contains(p.Replicas, broker) {
-		if broker = p.Leader; broker == proto.NoNode {
-			broker = p.Replicas[0]
+	if !slices.Contains(p.Replicas, q.Broker) {
+		if q.Broker = p.Leader; q.Broker == proto.NoNode {
+			q.Broker = p.Replicas[0]
 		}
 	}
-	log := p.cluster.broker(broker).log(tp)
-	page := view.Page{Broker: broker, Start: log.Start(), End: log.End()}
-	from, until := max(offset, page.Start), page.End
-	if backward {
-		until = min(offset, page.End)
-		from = p.startOfLast(broker, until, count)
+	log := p.cluster.broker(q.Broker).log(p.name)
+	page := view.Page{Broker: q.Broker, Start: log.Start(), End: log.End()}
+	at := min(max(q.Offset, page.Start), page.End)
+	page.From, page.Until = at, page.End
+	if q.Backward {
+		page.From, page.Until = page.Start, at
 	}
-	for _, row := range p.rows(broker, from) {
-		if row.Offset >= until || len(page.Rows) == count {
+	text, budget := bytes.ToLower([]byte(q.Text)), searchBudget
+	for batch, r := range p.between(log, page.From, page.Until, q.Backward) {
+		if len(page.Rows) == q.Count || budget <= 0 {
+			if q.Backward {
+				page.From = r.Offset + 1
+			} else {
+				page.Until = r.Offset
+			}
 			break
 		}
-		page.Rows = append(page.Rows, row)
+		if budget -= 1 + (len(r.Key)+len(r.Value))>>8; len(text) == 0 || !batch.Control() && mentions(r, text) {
+			page.Rows = append(page.Rows, p.row(batch, r))
+		}
+	}
+	if q.Backward {
+		slices.Reverse(page.Rows)
 	}
 	return page
 }
 
-// startOfLast is where the last count records below an offset begin, whatever gaps compaction has left.
-func (p partitionIn) startOfLast(broker proto.NodeID, until record.Offset, count int) record.Offset {
-	log := p.cluster.broker(broker).log(p.name)
-	all := log.From(log.Start())
-	for _, stored := range slices.Backward(all[:min(len(all), len(all)-len(log.From(until))+1)]) {
-		var offsets []record.Offset
-		for r, err := range stored.Records(p.cluster.codecs) {
-			if err == nil && r.Offset < until {
-				offsets = append(offsets, r.Offset)
+func mentions(r record.Record, lower []byte) bool {
+	has := func(field []byte) bool { return bytes.Contains(bytes.ToLower(field), lower) }
+	return has(r.Key) || has(r.Value) || slices.ContainsFunc(r.Headers, func(h record.Header) bool { return has([]byte(h.Key)) || has(h.Value) })
+}
+
+// between yields the records of a log at offsets in [from, until).
+func (p partitionIn) between(log *logindex.Index, from, until record.Offset, backward bool) iter.Seq2[record.Batch, record.Record] {
+	return func(yield func(record.Batch, record.Record) bool) {
+		batches := log.From(from)
+		batches = batches[:min(len(batches), len(batches)-len(log.From(until))+1)]
+		inOrder := slices.All(batches)
+		if backward {
+			inOrder = slices.Backward(batches)
+		}
+		for _, stored := range inOrder {
+			var records []record.Record
+			for r, err := range stored.Records(p.cluster.codecs) {
+				if err == nil && from <= r.Offset && r.Offset < until {
+					records = append(records, r)
+				}
+			}
+			if backward {
+				slices.Reverse(records)
+			}
+			for _, r := range records {
+				if !yield(stored.Batch, r) {
+					return
+				}
 			}
 		}
-		if len(offsets) >= count && count > 0 {
-			return max(offsets[len(offsets)-count], log.Start())
-		}
-		count -= len(offsets)
 	}
-	return log.Start()
 }
 
 func (p partitionIn) rowAt(broker proto.NodeID, offset record.Offset) (ledger.ID, view.Row, bool) {
-	for id, row := range p.rows(broker, offset) {
-		return id, row, row.Offset == offset
+	log := p.cluster.broker(broker).log(p.name)
+	if offset >= log.Start() && offset < log.End() {
+		for batch, r := range p.between(log, offset, offset+1, false) {
+			return p.cluster.ledger.Identify(p.name, batch)(r), p.row(batch, r), true
+		}
 	}
 	return ledger.ID{}, view.Row{}, false
 }
 
-// rows yields a replica's records from an offset on.
-func (p partitionIn) rows(broker proto.NodeID, from record.Offset) iter.Seq2[ledger.ID, view.Row] {
-	return func(yield func(ledger.ID, view.Row) bool) {
-		c := p.cluster
-		judge, log := c.ledger.Judge(p.name), c.broker(broker).log(p.name)
-		from := max(from, log.Start())
-		for _, stored := range log.From(from) {
-			for r, err := range stored.Records(c.codecs) {
-				if err != nil {
-					return
-				}
-				if r.Offset >= from && !yield(c.ledger.Identify(p.name, stored.Batch, r), c.row(stored.Batch, r, judge(stored.Batch, r))) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (c *cluster) row(b record.Batch, r record.Record, verdict ledger.Verdict) view.Row {
+func (p partitionIn) row(b record.Batch, r record.Record) view.Row {
 	const mostHeaders = 8
+	c := p.cluster
 	row := view.Row{
 		Record: view.Record{Offset: r.Offset, Epoch: b.LeaderEpoch()},
 		AtMs:   r.Timestamp - c.origin.Millis(), Producer: b.Producer().ID, Sequence: int64(b.BaseSequence()), Transactional: b.Transactional(),
@@ -103,6 +116,7 @@ func (c *cluster) row(b record.Batch, r record.Record, verdict ledger.Verdict) v
 	}
 	row.Key, row.HasKey, row.KeyBytes = printable(r.Key), r.Key != nil, len(r.Key)
 	row.Value, row.Tombstone, row.ValueBytes = printable(r.Value), r.Value == nil, len(r.Value)
+	verdict := c.ledger.Judge(p.name)(b, r)
 	row.ID, row.Confirmed, row.Lost, row.Aborted, row.Open = verdict.Label, verdict.Confirmed, verdict.Lost, verdict.Aborted, verdict.Open
 	for _, h := range r.Headers[:min(len(r.Headers), mostHeaders)] {
 		row.Headers = append(row.Headers, printable([]byte(h.Key))+"="+printable(h.Value))
@@ -123,10 +137,10 @@ func printable(data []byte) string {
 	}, forScreen(data))
 }
 
-// Disk gives a broker's files as they are now, page cache included. Do not write to it.
-func (l *Lab) Disk(broker proto.NodeID) (disk.FS, error) {
-	if b := l.cluster().broker(broker); b != nil {
-		return b.machine.Disk().Peek(), nil
-	}
-	return nil, fmt.Errorf("broker %d: %w", broker, fs.ErrNotExist)
+// Disk gives a broker's files as they are now, page cache included, and the directory in which
+// scripts find them. The files are nil if there is no such broker.
+func (l *Lab) Disk(broker proto.NodeID) (files disk.FS, dir string) {
+	dir = dataRoot + "/" + strconv.Itoa(int(broker))
+	files, _ = l.onBroker(dir)
+	return files, dir
 }

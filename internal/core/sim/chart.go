@@ -34,14 +34,18 @@ func (h *chart) sampleBefore(until time.Duration, c *cluster) {
 		if at >= until {
 			return
 		}
-		s, counts := h.latency, c.ledger.Histories()
-		s.AtMs, s.Sent, s.Acked, s.Processed = at.Milliseconds(), counts.Sent, counts.Acked, counts.Processed
-		s.Lag, s.Unread = c.backlog()
-		h.samples, h.latency.SlowestMicros = append(h.samples, s), 0
+		h.samples, h.latency.SlowestMicros = append(h.samples, h.sample(at, c)), 0
 		if len(h.samples) > mostSamples {
 			h.thin()
 		}
 	}
+}
+
+func (h *chart) sample(at time.Duration, c *cluster) view.Sample {
+	s, counts := h.latency, c.ledger.Histories()
+	s.AtMs, s.Sent, s.Acked, s.Processed = at.Milliseconds(), counts.Sent, counts.Acked, counts.Processed
+	s.Lag, s.Unread = c.backlog()
+	return s
 }
 
 func (h *chart) thin() {
@@ -69,9 +73,11 @@ func (c *cluster) backlog() (lag, unread int64) {
 	return lag, unread
 }
 
-// Samples returns the run's figures over time. It needs Options.Witness.
+// Samples returns the run's figures at even spacing from its beginning, and then those of the
+// present. It needs Options.Witness.
 func (l *Lab) Samples() []view.Sample {
 	c := l.cluster()
-	c.witness.chart.sampleBefore(c.elapsed(), c)
-	return slices.Clone(c.witness.chart.samples)
+	h := &c.witness.chart
+	h.sampleBefore(c.elapsed(), c)
+	return append(slices.Clone(h.samples), h.sample(c.elapsed(), c))
 }

@@ -160,6 +160,7 @@ func (c *cluster) steps() int64 { return c.world.Steps() - c.bootSteps }
 func (c *cluster) observe(source string, e event.Event) {
 	c.history.add(event.Entry{AtMs: c.elapsed().Milliseconds(), Source: source, Event: e})
 	c.footprint.observe(e)
+	c.witness.observe(e)
 }
 
 // announce emits an event for a lab command.

@@ -8,8 +8,6 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/client"
 	"github.com/glasslog/glasslog/internal/core/host"
-	"github.com/glasslog/glasslog/internal/core/proto"
-	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/shell"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
 	"github.com/glasslog/glasslog/internal/core/sim/world"
@@ -66,7 +64,10 @@ func kafkaTool(command shell.Command) tool {
 func (r *toolRun) begin() {
 	c := r.lab.act()
 	r.process = c.console.machine.Start()
-	r.process.OnBatch = func(tp proto.TopicPartition, sent, copied record.Batch) { r.source.Carry(tp, sent, copied) }
+	r.process.OnBatch = func(s world.Shipment) {
+		r.source.Carry(s.TopicPartition, s.Sent, s.Copied)
+		c.witness.shipped(consoleName, s)
+	}
 	if r.command.Name == "console-consumer" {
 		c.console.reads++
 		c.console.lastRead = 0

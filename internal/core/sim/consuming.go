@@ -191,6 +191,7 @@ func (c *consuming) notice(records []client.Incoming) {
 func (c *consuming) dispatch(records []client.Incoming) {
 	for i := range records {
 		c.jobs = append(c.jobs, job{records[i], c.team.Read(&records[i])})
+		c.owner.cluster.witness.read(c.jobs[len(c.jobs)-1], c.owner)
 	}
 	c.owner.cluster.footprint.bytes += jobBytes * int64(len(records))
 	if len(records) == 0 && !c.queued {

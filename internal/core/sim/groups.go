@@ -39,6 +39,7 @@ func (c *cluster) team(group string) *team {
 
 // noteCommit tells the ledger of the offsets that a coordinator has accepted, from anybody.
 func (c *cluster) noteCommit(request proto.Request, response proto.Response) {
+	c.witness.answered(request, response)
 	asked, ok := request.(*proto.OffsetCommitRequest)
 	if !ok || c.teams[asked.Group] == nil {
 		return

@@ -55,7 +55,7 @@ func (c *consuming) finishJob() bool {
 	c.jobs[0], c.jobs = job{}, c.jobs[1:]
 	c.owner.cluster.footprint.bytes -= jobBytes
 	first := c.team.Handle(j.Work, &c.owner.handled)
-	c.owner.cluster.witness.processed(j, c.owner, first)
+	c.owner.cluster.witness.handled(j, c.owner, first)
 	if first || !c.dedupe {
 		c.apply(j)
 	}

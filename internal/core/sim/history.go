@@ -21,7 +21,7 @@ type history struct {
 
 func (h *history) add(entry event.Entry) {
 	if len(h.entries) == 2*historyLength {
-		h.entries = slices.Delete(h.entries, 0, historyLength)
+		h.entries = slices.Clone(h.entries[historyLength:]) // History has shared the old ones
 		h.dropped += historyLength
 	}
 	if h.counts == nil {
@@ -47,4 +47,11 @@ func (l *Lab) EventCount() int { return l.cluster().history.count() }
 func (l *Lab) Events(from int) []event.Entry {
 	h := &l.cluster().history
 	return slices.Clone(h.entries[min(max(from-h.dropped, 0), len(h.entries)):])
+}
+
+// History returns all the typed events that are kept, and the index of the first. They are shared:
+// they never change, and the caller must not change them.
+func (l *Lab) History() (first int, entries []event.Entry) {
+	h := &l.cluster().history
+	return h.dropped, slices.Clip(h.entries)
 }

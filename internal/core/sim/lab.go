@@ -26,7 +26,7 @@ type Options struct {
 	Yield func() error
 	// Output, if set, gets what commands print as they print it.
 	Output io.Writer
-	// Witness keeps what Findings, Story and Samples need, in about 7 MB. It changes no run.
+	// Witness keeps what Findings, Story and Samples need, in at most 15 MB. It changes no run.
 	Witness bool
 }
 

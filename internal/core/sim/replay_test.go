@@ -38,12 +38,14 @@ func TestLookingAndReplayingChangeNothing(t *testing.T) {
 	eachScript(t, func(t *testing.T, text string) {
 		want := resultOf(t, 1, text)
 		var watched *sim.Lab
-		watched = sim.New(sim.Options{Seed: 1, Codecs: codec.All, Yield: func() error { look(watched); return nil }})
+		watched = sim.New(sim.Options{Seed: 1, Codecs: codec.All, Witness: true, Yield: func() error { look(watched); inquire(watched); return nil }})
 		pipelines, _ := script.Parse(text)
 		for _, pipeline := range pipelines {
 			look(watched)
+			inquire(watched)
 			run(t, watched, pipeline.String())
 		}
+		checkFindings(t, watched)
 		if got := watched.Result(); got != want {
 			t.Errorf("watched: %+v\nplain:   %+v", got, want)
 		}

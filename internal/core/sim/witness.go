@@ -1,175 +1,240 @@
 package sim
 
 import (
-	"slices"
+	"math"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/core/client"
+	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
+	"github.com/glasslog/glasslog/internal/core/sim/world"
 	"github.com/glasslog/glasslog/internal/core/view"
-)
-
-const (
-	keptNotes    = 100_000 // steps of single records
-	keptFindings = 2_000   // at least
-	// inquiryEvery spaces the looks at the logs. A typed event brings the next one forward.
-	inquiryEvery = 100 * time.Millisecond
 )
 
 // witness remembers, within bounds, what the ledger only counts: when things happened to single
 // records, and how the figures moved. The run never reads it. A nil witness does nothing.
 type witness struct {
 	cluster *cluster
-	notes   []note // a ring, once it is full
-	oldest  int
+	notebook
+	noted uint32
 
-	findings []finding
-	serial   int
-	sealed   int // findings up to this serial grow no more
+	committed map[groupPartition]record.Offset
+	promised  map[string][]*proto.TxnOffsetCommitRequest // by transactional id, until it is decided
 
+	findings   findings
 	inquiredAt time.Duration
 	eventsSeen int
 	chart      chart
 }
 
-// note is a view.Step, kept small.
-type note struct {
-	id        ledger.ID
-	atMs      int64
-	offset    record.Offset
-	who       *labClient // nil for the console
-	team      *team
-	partition int32
-	number    int32 // acks, a broker or a finding's serial
-	epoch     record.Epoch
-	act       view.Act
-}
-
-type finding struct {
-	view.Finding
-	example ledger.ID
+type groupPartition struct {
+	group string
+	tp    proto.TopicPartition
 }
 
 func (c *cluster) summonWitness() {
-	c.witness = &witness{cluster: c, chart: newChart()}
-	c.ledger.Tell(c.witness)
+	w := &witness{
+		cluster: c, notebook: newNotebook(), findings: findings{open: map[streak]*finding{}}, chart: newChart(),
+		committed: map[groupPartition]record.Offset{}, promised: map[string][]*proto.TxnOffsetCommitRequest{},
+	}
+	c.witness = w
+	c.ledger.Tell(w)
+	for _, b := range c.brokers {
+		b.machine.OnAppend = func(name string, data []byte) { w.written(b.node.ID, name, data) }
+	}
 }
 
-func (w *witness) note(n note) {
-	if n.id == (ledger.ID{}) {
-		return
-	}
-	n.atMs = w.cluster.elapsed().Milliseconds()
-	if len(w.notes) < keptNotes {
-		w.notes = append(w.notes, n)
-		return
-	}
-	w.notes[w.oldest], w.oldest = n, (w.oldest+1)%keptNotes
+func (w *witness) now() stamp {
+	w.noted++
+	return stamp{w.noted, uint32(w.cluster.elapsed().Milliseconds()), uint32(w.cluster.history.count())}
 }
 
-// notesOn returns a record's notes, oldest first.
-func (w *witness) notesOn(id ledger.ID) (found []note) {
-	for _, part := range [][]note{w.notes[w.oldest:], w.notes[:w.oldest]} {
-		for i := range part {
-			if part[i].id == id {
-				found = append(found, part[i])
-			}
+func (w *witness) note(id ledger.ID, offset record.Offset, d deed) {
+	if id != (ledger.ID{}) {
+		w.add(note{id: id, offset: offset, stamp: w.now(), count: 1, deed: d})
+	}
+}
+
+// noteBatch notes each record of a batch, with its offset if the batch is stored.
+func (w *witness) noteBatch(tp proto.TopicPartition, batch record.Batch, d deed) {
+	d.partition = tp.Partition
+	identify := w.cluster.ledger.Identify(tp, batch)
+	for r, err := range batch.Records(w.cluster.codecs) {
+		if err != nil {
+			return
+		}
+		id := identify(r)
+		if d.act != view.Appended {
+			r.Offset = record.NoOffset
+		}
+		w.note(id, r.Offset, d)
+	}
+}
+
+func (w *witness) handed(id ledger.ID, by *labClient) {
+	if w != nil {
+		w.note(id, record.NoOffset, deed{act: view.Handed, who: w.name(by.machine.Name())})
+	}
+}
+
+func (w *witness) shipped(by string, s world.Shipment) {
+	if w != nil {
+		broker, _ := strconv.Atoi(s.To)
+		w.noteBatch(s.TopicPartition, s.Copied, deed{act: view.Shipped, who: w.name(by), broker: proto.NodeID(broker), acks: s.Acks})
+	}
+}
+
+// written notes all that goes into a segment as Appended. A story tells the copies from the first.
+func (w *witness) written(broker proto.NodeID, file string, data []byte) {
+	dir, _, _ := strings.Cut(file, "/")
+	tp, ok := parsePartition(dir)
+	if !ok || !strings.HasSuffix(file, ".log") || !w.cluster.ledger.Follows(tp) {
+		return
+	}
+	for batch, rest, err := record.Next(data); err == nil; batch, rest, err = record.Next(rest) {
+		if !batch.Control() {
+			w.noteBatch(tp, batch, deed{act: view.Appended, broker: broker, epoch: batch.LeaderEpoch()})
+		}
+		if len(rest) == 0 {
+			return
 		}
 	}
-	return found
 }
-
-func (w *witness) sent(id ledger.ID, by *labClient, acks proto.Acks) {
-	if w != nil {
-		w.note(note{id: id, act: view.Sent, who: by, number: int32(acks)})
-	}
-}
-
-// Typed implements ledger.Witness.
-func (w *witness) Typed(id ledger.ID) { w.note(note{id: id, act: view.Sent}) }
 
 // Confirmed implements ledger.Witness.
 func (w *witness) Confirmed(id ledger.ID, tp proto.TopicPartition, offset record.Offset) {
-	w.note(note{id: id, act: view.Confirmed, partition: tp.Partition, offset: offset})
+	w.note(id, offset, deed{act: view.Confirmed, partition: tp.Partition})
 }
 
-// Skipped implements ledger.Witness.
-func (w *witness) Skipped(g *ledger.Group, id ledger.ID, tp proto.TopicPartition, offset record.Offset) {
-	name := ""
-	for _, c := range w.cluster.clients {
-		if c.team.Group == g {
-			name = c.team.name
-		}
-	}
-	w.find(view.Skipped, name, id, view.RecordRef{TopicPartition: tp, Offset: offset, Epoch: record.NoEpoch})
-}
-
-// processed notes a consumer's work, which first says is not a repeat.
-func (w *witness) processed(j job, by *labClient, first bool) {
+func (w *witness) gaveUp(id ledger.ID, by *labClient, outcome client.Outcome) {
 	if w == nil {
 		return
 	}
-	w.note(note{id: j.ID, act: view.Processed, who: by, team: by.team, partition: j.Partition, offset: j.Offset})
-	if !first {
-		w.find(view.Repeated, by.machine.Name(), j.ID, view.RecordRef{TopicPartition: j.TopicPartition, Offset: j.Offset, Epoch: j.LeaderEpoch})
+	act := view.InDoubt
+	if outcome == client.Failed {
+		act = view.Refused
+	}
+	w.note(id, record.NoOffset, deed{act: act, who: w.name(by.machine.Name())})
+}
+
+func (w *witness) consumed(act view.Act, j job, by *labClient) deed {
+	return deed{act: act, partition: j.Partition, epoch: j.LeaderEpoch, who: w.name(by.machine.Name()), group: w.name(by.groupName())}
+}
+
+// groupName is empty for a consumer that reads alone.
+func (c *labClient) groupName() string {
+	if c.team == c.alone {
+		return ""
+	}
+	return c.team.name
+}
+
+func (w *witness) read(j job, by *labClient) {
+	if w != nil {
+		w.note(j.ID, j.Offset, w.consumed(view.Read, j, by))
 	}
 }
 
-// find adds a record to a finding that is still open, or begins one.
-func (w *witness) find(fate view.Fate, who string, id ledger.ID, ref view.RecordRef) {
-	open := w.findings[len(w.findings)-(w.serial-w.sealed):]
-	at := slices.IndexFunc(open, func(f finding) bool {
-		return f.Fate == fate && f.Partition == ref.TopicPartition && (who == "" || f.Who == who)
-	})
-	if at < 0 {
-		w.serial++
-		ref.ID = id.Label()
-		f := finding{example: id, Finding: view.Finding{
-			Serial: w.serial, After: w.cluster.history.count(), AtMs: w.cluster.elapsed().Milliseconds(),
-			Fate: fate, Partition: ref.TopicPartition, Example: ref, Who: who,
-		}}
-		w.recall(&f)
-		w.findings = append(w.findings, f)
-		open, at = w.findings, len(w.findings)-1
-	}
-	open[at].Count++
-	w.note(note{id: id, act: view.Found, number: int32(open[at].Serial)})
-}
-
-// recall adds who did what to a finding's example, and when.
-func (w *witness) recall(f *finding) {
-	if f.Fate == view.Skipped {
+// handled notes a consumer's work, which first says is not a repeat.
+func (w *witness) handled(j job, by *labClient, first bool) {
+	if w == nil {
 		return
 	}
-	notes := w.notesOn(f.example)
-	var acts []note
-	for _, n := range notes {
-		if f.Fate == view.Repeated && n.act == view.Processed && n.team == notes[len(notes)-1].team || f.Fate != view.Repeated && n.act == view.Sent {
-			acts = append(acts, n)
+	repeats := streak{view.Repeated, j.TopicPartition, by.machine.Name(), by.groupName()}
+	w.note(j.ID, j.Offset, w.consumed(view.Handled, j, by))
+	if first {
+		delete(w.findings.open, repeats)
+	} else {
+		w.find(repeats, ledger.Casualty{ID: j.ID, Offset: j.Offset, Epoch: j.LeaderEpoch})
+	}
+}
+
+// answered notes the commits that a coordinator has accepted.
+func (w *witness) answered(request proto.Request, response proto.Response) {
+	if w == nil {
+		return
+	}
+	switch asked := request.(type) {
+	case *proto.OffsetCommitRequest:
+		for i, result := range response.(*proto.OffsetCommitResponse).Partitions {
+			if !result.Failed() && !response.Outcome().Failed() {
+				w.commit(asked.Membership, asked.Commits[i])
+			}
 		}
-		if f.Fate == view.Lost && (n.act == view.Confirmed || n.act == view.LeftBehind && f.Example.Epoch == record.NoEpoch) {
-			if f.Example.Offset = n.offset; n.act == view.LeftBehind {
-				f.Example.Epoch = n.epoch
+	case *proto.TxnOffsetCommitRequest:
+		if !response.Outcome().Failed() {
+			w.promised[asked.TransactionalID] = append(w.promised[asked.TransactionalID], asked)
+		}
+	}
+}
+
+func (w *witness) commit(by proto.Membership, commit proto.Commit) {
+	key := groupPartition{by.Group, commit.TopicPartition}
+	s := sweep{act: view.Committed, tp: key.tp, from: w.committed[key], until: commit.Offset, group: by.Group, outside: by.MemberID == ""}
+	if s.from > s.until {
+		s.act, s.from, s.until = view.Rewound, s.until, s.from
+	}
+	if w.committed[key] = commit.Offset; s.from < s.until {
+		s.stamp = w.now()
+		w.commits.add(s, keptSweeps)
+	}
+}
+
+// observe notes what a typed event does to records.
+func (w *witness) observe(e event.Event) {
+	if w == nil {
+		return
+	}
+	switch e := e.(type) {
+	case event.LogTruncated:
+		w.removed(view.Truncated, e.Broker, e.Partition, e.To, e.From)
+	case event.SegmentsExpired:
+		w.removed(view.Deleted, e.Broker, e.Partition, e.From, e.To)
+	case event.RecordsDeleted:
+		w.removed(view.Deleted, e.Broker, e.Partition, e.From, e.To)
+	case event.LogReset:
+		w.removed(view.Deleted, e.Broker, e.Partition, 0, e.OldEnd)
+	case event.ReplicaRemoved:
+		w.removed(view.Deleted, e.Broker, e.Partition, 0, math.MaxInt64)
+	case event.TransactionDecided:
+		for _, asked := range w.promised[e.TransactionalID] {
+			for _, commit := range asked.Commits {
+				if e.Commit {
+					w.commit(asked.Membership, commit)
+				}
+			}
+		}
+		delete(w.promised, e.TransactionalID)
+	}
+}
+
+func (w *witness) removed(act view.Act, broker proto.NodeID, tp proto.TopicPartition, from, until record.Offset) {
+	if w.cluster.ledger.Follows(tp) {
+		w.removals.add(sweep{stamp: w.now(), act: act, tp: tp, from: from, until: until, broker: broker}, keptSweeps)
+	}
+}
+
+// crashed notes what a power cut or a wipe has taken from a broker's logs.
+func (w *witness) crashed(a *actor) {
+	broker, isBroker := a.program.(*brokerNode)
+	if w == nil || !isBroker || a.state == view.Killed {
+		return
+	}
+	act := view.Erased
+	if a.state == view.Wiped {
+		act = view.Destroyed
+	}
+	for _, topic := range w.cluster.image.Topics() {
+		for number := range topic.Partitions {
+			if tp := (proto.TopicPartition{Topic: topic.Name, Partition: int32(number)}); w.cluster.ledger.Follows(tp) {
+				w.removed(act, broker.node.ID, tp, broker.log(tp).End(), math.MaxInt64)
 			}
 		}
 	}
-	if len(acts) == 0 {
-		return
-	}
-	last, before := acts[len(acts)-1], acts[max(0, len(acts)-2)]
-	f.Who, f.LastMs = last.whose(), last.atMs
-	if f.Fate != view.Repeated || len(acts) > 1 {
-		f.First, f.FirstMs = before.whose(), before.atMs
-	}
-	f.Again = len(acts) > 1 && (f.Fate != view.Repeated || before.offset != last.offset || before.partition != last.partition)
-}
-
-func (n note) whose() string {
-	if n.who == nil {
-		return consoleName
-	}
-	return n.who.machine.Name()
 }
 
 // beforeStep takes the looks that are due before the next event changes anything.
@@ -186,53 +251,4 @@ func (w *witness) beforeStep() {
 		w.inquire()
 		w.inquiredAt = next
 	}
-}
-
-// inquire asks the ledger what is new in the logs, and closes the findings.
-func (w *witness) inquire() {
-	w.cluster.ledger.News(func(fate view.Fate, tp proto.TopicPartition, casualties []ledger.Casualty) {
-		if fate == view.Lost {
-			w.noteRemains(tp, casualties)
-		}
-		for _, c := range casualties {
-			w.find(fate, "", c.ID, view.RecordRef{TopicPartition: tp, Offset: c.Offset, Epoch: c.Epoch})
-		}
-	})
-	w.sealed, w.eventsSeen = w.serial, w.cluster.history.count()
-	if len(w.findings) > 2*keptFindings {
-		w.findings = slices.Delete(w.findings, 0, len(w.findings)-keptFindings)
-	}
-}
-
-// noteRemains notes which disks still hold lost records, before their brokers truncate them.
-func (w *witness) noteRemains(tp proto.TopicPartition, casualties []ledger.Casualty) {
-	const margin = 10_000 // records that may follow the lost ones
-	lost := map[ledger.ID]bool{}
-	for _, c := range casualties {
-		lost[c.ID] = true
-	}
-	c := w.cluster
-	p, _ := c.partition(tp)
-	for _, broker := range p.Replicas {
-		log := c.broker(broker).log(tp)
-		for _, stored := range log.From(log.End() - record.Offset(len(lost)+margin)) {
-			for r, err := range stored.Records(c.codecs) {
-				if id := c.ledger.Identify(tp, stored.Batch, r); err == nil && lost[id] {
-					w.note(note{id: id, act: view.LeftBehind, number: int32(broker), partition: tp.Partition, offset: r.Offset, epoch: stored.LeaderEpoch()})
-				}
-			}
-		}
-	}
-}
-
-// Findings returns the ledger's findings after the one with that serial. Old ones may be gone. A
-// finding is made within 100 ms of its cause, or sooner by this call. It needs Options.Witness.
-func (l *Lab) Findings(after int) []view.Finding {
-	w := l.cluster().witness
-	w.inquire()
-	var found []view.Finding
-	for _, f := range w.findings[max(0, len(w.findings)-max(0, w.serial-after)):] {
-		found = append(found, f.Finding)
-	}
-	return found
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
+	"github.com/glasslog/glasslog/internal/core/sim/world"
 )
 
 // producerSettings names the producer after its client, unless the values say otherwise.
@@ -38,7 +39,8 @@ type writer struct {
 	charged int64 // to the footprint
 }
 
-func newWriter(owner *labClient, env host.Env, settings *config.Producer) *writer {
+func newWriter(owner *labClient, env *world.Process, settings *config.Producer) *writer {
+	env.OnBatch = func(s world.Shipment) { owner.cluster.witness.shipped(owner.machine.Name(), s) }
 	return &writer{Producer: client.NewProducer(env, settings, owner.cluster.clientOptions()), owner: owner, env: env, settings: settings}
 }
 
@@ -96,11 +98,13 @@ func (w *writer) send(id ledger.ID, out client.Outgoing, size int, done func(cli
 	}
 	account, sent := w.owner.sender.Send(id), w.env.Now()
 	witness := w.owner.cluster.witness
-	witness.sent(id, w.owner, w.settings.Acks)
+	witness.handed(id, w.owner)
 	w.Send(out, func(d client.Delivery) {
 		if account(d); d.Outcome == client.Acked {
 			w.owner.latency.add(w.env.Now().Sub(sent))
 			witness.timed(w.env.Now().Sub(sent))
+		} else {
+			witness.gaveUp(id, w.owner, d.Outcome)
 		}
 		if done != nil {
 			done(d.Outcome)

@@ -16,24 +16,21 @@ const (
 	Skipped    Fate = "skipped"
 )
 
-// Finding says that the ledger has found more records of one partition with a fate. It can stand
-// among the typed events, but is no part of the trace.
+// Finding says that the ledger has found records of one partition with a fate, one after another.
+// It can stand among the typed events, but is no part of the trace.
 type Finding struct {
-	Serial    int // from 1
-	After     int // how many typed events came before it
-	AtMs      int64
-	Fate      Fate
-	Partition proto.TopicPartition
-	Count     int64
-	// Example is the first of them. The other fields are about it, and are zero where unknown.
+	Serial        int // from 1
+	After         int // how many typed events came before it
+	AtMs, UntilMs int64
+	Fate          Fate
+	Partition     proto.TopicPartition
+	Count         int64
+	Leader        proto.NodeID // when it began
+	// Who is the consumer that repeated them or, unless it is in a Group, skipped them.
+	Who, Group string
+	// Example is one of them, whose story is kept. Amended means that it no longer has the fate.
 	Example RecordRef
-	// Who is the client that last sent it or, if it is repeated, processed it, and First the one
-	// that did so before, or else the same. For a skipped record Who is the group or lone consumer.
-	Who, First      string
-	LastMs, FirstMs int64
-	// Again means that an application sent it more than once or, if it is repeated, that it was
-	// read at another offset this time.
-	Again bool
+	Amended bool
 }
 
 // Kind makes a Finding an event.
@@ -44,36 +41,60 @@ type Act uint8
 
 // The acts.
 const (
-	Sent       Act = iota // by Who, with Acks
-	Confirmed             // at Offset
-	Processed             // by Who, for Group
-	Found                 // by the ledger: see Finding
-	LeftBehind            // when it was found lost, Broker still held it at Offset
-	Truncated             // from Offset, by Broker
+	Handed    Act = iota // by the application Who, to its producer
+	Shipped              // by Who, to Broker, with Acks
+	Appended             // by Broker, as the leader
+	Copied               // by Broker, as a follower
+	Confirmed            // to Who, while Holders had it
+	Refused              // Who was told that it is not stored
+	InDoubt              // Who will never learn whether it is stored
+	Read                 // by Who, for Group
+	Handled              // by Who, for Group
+	Committed            // Group's offset passed it, and is now To
+	Rewound              // Group's offset came back to To, which is not past it
+	Truncated            // by Broker, to match its leader
+	Erased               // from Broker's page cache, by a power cut
+	Destroyed            // with Broker's disk
+	Deleted              // by Broker, as retention, a request or a reassignment asked
+	Found                // by the ledger, with a Fate
 )
 
-// Step is one thing that happened to a record.
+// Step is one thing that happened to a record. Like a Finding, it can stand among the typed events.
 type Step struct {
 	AtMs       int64
+	After      int // how many typed events came before it
 	Act        Act
 	Who, Group string
 	Acks       string
 	Broker     proto.NodeID
-	Partition  int32
-	Offset     record.Offset
+	Holders    []proto.NodeID
+	Partition  proto.TopicPartition
+	Offset, To record.Offset
+	Epoch      record.Epoch
 	Fate       Fate
-	Finding    int // a Serial
+	// Times counts this act: shipments since the record was handed over, a group's reads and
+	// handlings, or else all of the record's.
+	Times int
+	// Uncommitted says that a group reads an offset again, and has not committed past it.
+	Uncommitted bool
+	// Outside says that a commit came from no member of the group.
+	Outside bool
 }
+
+// Kind makes a Step an event.
+func (Step) Kind() string { return "record_step" }
 
 // Story is all that is known of one record.
 type Story struct {
-	Row      *Row   // its content, unless no disk holds it
-	Followed bool   // the ledger knows it
-	Steps    []Step // old ones may be gone
+	Ref      RecordRef
+	Row      *Row // its content, unless no disk holds it
+	Followed bool // the ledger knows it
+	Steps    []Step
+	Partial  bool // some of its steps are no longer kept
 	// The rest is as it stands now.
-	Confirmed, Lost, Duplicated bool
-	Copies                      []Copy
-	Commits                     []Commit
+	Fates     []Fate
+	Copies    []Copy
+	Compacted bool // that is why it has no copy
 }
 
 // Copy is a record on one broker's disk.
@@ -84,41 +105,4 @@ type Copy struct {
 	Synced        bool
 	Visible       bool // the live leader has it below its high watermark
 	Aborted, Open bool
-}
-
-// Commit is a group's committed offset in the partition of a record that the leader holds.
-type Commit struct {
-	Group string
-	Position
-	Of record.Offset // the record's
-}
-
-// Row is a stored record with its batch's particulars. Its texts are cut to suit a screen.
-type Row struct {
-	Record
-	AtMs          int64 // its timestamp, on the run's clock
-	KeyBytes      int
-	ValueBytes    int
-	Headers       []string // as NAME=VALUE
-	Producer      record.ProducerID
-	Sequence      int64
-	Transactional bool
-}
-
-// Page is some of a replica's records.
-type Page struct {
-	Broker     proto.NodeID
-	Start, End record.Offset
-	Rows       []Row
-}
-
-// Sample is a run's figures at one moment. All are totals so far, but for those that say otherwise.
-type Sample struct {
-	AtMs                   int64
-	Sent, Acked, Processed int64
-	// Timed counts the confirmations whose times, from send to outcome, add up to LatencyMicros.
-	Timed, LatencyMicros int64
-	// These are the highest since the sample before. Lag counts offsets from the groups' commits up
-	// to the high watermarks, and Unread those from the running consumers' positions.
-	SlowestMicros, Lag, Unread int64
 }

@@ -85,6 +85,7 @@ func (p *partition) store(in record.Batch, offset record.Offset, i ID) {
 		}
 	}
 	p.count(i, t)
+	p.noteExtra(i, offset)
 	if n := len(p.runs); n > 0 {
 		if last := &p.runs[n-1]; last.end() == offset && last.idAt(offset) == i && last.transaction == t {
 			last.count++
@@ -110,8 +111,10 @@ func (p *partition) conclude(producer record.ProducerID, offset record.Offset, c
 		t.blame(1)
 	}
 	for _, at := range t.runs {
-		for i := range p.runs[at].ids {
+		r := p.runs[at]
+		for i := range r.ids {
 			p.count(i, t)
+			p.noteExtra(i, r.offset+record.Offset(i.seq-r.first.seq))
 			i.release() // it was held while open
 		}
 	}

@@ -92,7 +92,7 @@ func (g *Group) Pass(tp proto.TopicPartition, from, to record.Offset) {
 			g.Skipped++
 			g.ledger.histories.Skipped++
 			if w := g.ledger.witness; w != nil {
-				w.Skipped(g, s.id, tp, s.offset)
+				w.Skipped(g, tp, Casualty{s.id, s.offset, p.epochAt(s.offset)})
 			}
 		}
 	}

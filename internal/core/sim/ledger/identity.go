@@ -104,9 +104,7 @@ func (c *Console) Carry(tp proto.TopicPartition, sent, copied record.Batch) {
 			if err != nil {
 				panic("the console producer built a batch that cannot be read: " + err.Error())
 			}
-			if id := s.Add(r.Key); l.witness != nil {
-				l.witness.Typed(id)
-			}
+			s.Add(r.Key)
 		}
 	}
 	copied.Stamp(0, record.NoEpoch)

@@ -10,9 +10,15 @@ import (
 
 // Witness is told of single records as the ledger learns of them. It must not call the ledger.
 type Witness interface {
-	Typed(ID) // a console producer sends it
 	Confirmed(i ID, tp proto.TopicPartition, offset record.Offset)
-	Skipped(g *Group, i ID, tp proto.TopicPartition, offset record.Offset)
+	Skipped(g *Group, tp proto.TopicPartition, c Casualty)
+}
+
+// Casualty is a record with a fate. A lost one has no Offset or Epoch.
+type Casualty struct {
+	ID     ID
+	Offset record.Offset
+	Epoch  record.Epoch
 }
 
 // Tell names the witness.
@@ -29,28 +35,55 @@ func (i ID) Label() string {
 // Topic is the one that the record was made for.
 func (i ID) Topic() string { return i.source.topic.name }
 
+// Plus is the record that was made n after this one.
+func (i ID) Plus(n int) ID { return ID{i.source, i.seq + n} }
+
+// Since counts the records from first up to this one. It is negative unless that came before.
+func (i ID) Since(first ID) int {
+	if i.source != first.source {
+		return -1
+	}
+	return i.seq - first.seq
+}
+
+// Missing reports whether a confirmed record was absent from its leader's log at the last look.
+func (i ID) Missing() bool { return i.entry().missing() }
+
+// Duplicated reports whether the leaders' logs had a record more than once at the last look.
+func (i ID) Duplicated() bool { return i.entry().settled > 1 }
+
+// Skips reports whether the group has moved past a record, and has not handled it.
+func (g *Group) Skips(i ID) bool {
+	fates := g.fates[i.source]
+	return i.seq < len(fates) && fates[i.seq] == passed
+}
+
 // Named returns the record with a label, or the zero ID.
 func (l *Ledger) Named(label string) ID { return l.readLabel(record.Record{Value: []byte(label)}) }
 
-// Identify returns a stored record's id, or the zero ID.
-func (l *Ledger) Identify(tp proto.TopicPartition, batch record.Batch, r record.Record) ID {
-	return l.identify(l.carriedAs(tp, batch), r)
+// Identify returns a function that gives the id of a record in a batch, or the zero ID.
+func (l *Ledger) Identify(tp proto.TopicPartition, batch record.Batch) func(record.Record) ID {
+	console := l.carriedAs(tp, batch)
+	return func(r record.Record) ID { return l.identify(console, r) }
 }
 
-// Standing is how a record stands in the figures.
-func (l *Ledger) Standing(i ID) (confirmed, lost, duplicated bool) {
-	l.Figures()
-	e := i.entry()
-	return e.confirmed, e.missing() && l.catchUp(i.source.topic.partitions[e.partition]), e.settled > 1
+// At returns the record that a partition's leader had at an offset at the last look, or had until
+// it was right to remove it.
+func (l *Ledger) At(place view.Position) ID {
+	if p := l.partition(place.TopicPartition); p != nil {
+		for s := range p.between(place.Offset, place.Offset+1) {
+			return s.id
+		}
+	}
+	return ID{}
 }
 
-// Places lists where the leaders' logs have, or have rightly removed, a record.
-func (l *Ledger) Places(i ID) []view.Position {
+// Places lists where At finds a record. It looks through the whole topic.
+func (i ID) Places() []view.Position {
 	var places []view.Position
 	for _, p := range i.source.topic.partitions {
-		l.catchUp(p)
 		for _, r := range p.runs {
-			if ahead := i.seq - r.first.seq; r.first.source == i.source && ahead >= 0 && ahead < int(r.count) {
+			if ahead := i.Since(r.first); ahead >= 0 && ahead < int(r.count) {
 				places = append(places, view.Position{TopicPartition: p.name, Offset: r.offset + record.Offset(ahead)})
 			}
 		}
@@ -58,28 +91,20 @@ func (l *Ledger) Places(i ID) []view.Position {
 	return places
 }
 
-// Casualty is a record that is lost or duplicated. Offset and Epoch are those of a duplicate.
-type Casualty struct {
-	ID     ID
-	Offset record.Offset
-	Epoch  record.Epoch
-}
-
-// News reports the records that are lost or duplicated and that it has not reported as such before,
-// oldest first. It changes no figure.
+// News looks at the logs, and reports the records that are lost or duplicated and that it has not
+// reported as such before, oldest first. It changes no figure.
 func (l *Ledger) News(report func(view.Fate, proto.TopicPartition, []Casualty)) {
 	for _, t := range l.topics {
 		for _, p := range t.partitions {
-			if !l.catchUp(p) {
-				continue
+			if l.catchUp(p) {
+				if lost := p.newlyLost(t); len(lost) > 0 {
+					report(view.Lost, p.name, lost)
+				}
+				p.toldMissing = p.missing
 			}
-			lost, duplicated := p.newlyLost(t), p.newlyDuplicated()
-			p.toldMissing, p.toldDuplicated = p.missing, p.duplicated
-			if len(lost) > 0 {
-				report(view.Lost, p.name, lost)
-			}
-			if len(duplicated) > 0 {
-				report(view.Duplicated, p.name, duplicated)
+			if len(p.extras) > 0 {
+				report(view.Duplicated, p.name, p.extras)
+				p.extras = nil
 			}
 		}
 	}
@@ -88,6 +113,9 @@ func (l *Ledger) News(report func(view.Fate, proto.TopicPartition, []Casualty)) 
 // newlyLost searches from the end, where losses are, and stops once it has found enough.
 func (p *partition) newlyLost(t *topic) (found []Casualty) {
 	for _, s := range slices.Backward(t.sources) {
+		if int64(len(found)) >= p.missing-p.toldMissing {
+			break
+		}
 		left := p.missingOf[s]
 		for seq := len(s.entries) - 1; seq >= 0 && left > 0 && int64(len(found)) < p.missing-p.toldMissing; seq-- {
 			if e := &s.entries[seq]; e.missing() && e.partition == p.name.Partition {
@@ -101,18 +129,9 @@ func (p *partition) newlyLost(t *topic) (found []Casualty) {
 	return found
 }
 
-func (p *partition) newlyDuplicated() (found []Casualty) {
-	wanted := p.duplicated - p.toldDuplicated
-	for at := len(p.runs) - 1; at >= 0 && wanted > 0; at-- {
-		r := p.runs[at]
-		for offset := r.end() - 1; offset >= r.offset && wanted > 0 && r.transaction.is(committed); offset-- {
-			if i := r.idAt(offset); i.entry().settled > 1 {
-				if wanted--; !i.entry().toldDuplicated {
-					i.entry().toldDuplicated, found = true, append(found, Casualty{i, offset, p.epochAt(offset)})
-				}
-			}
-		}
+// noteExtra keeps a copy that has just been counted for News, if it is the record's second.
+func (p *partition) noteExtra(i ID, offset record.Offset) {
+	if e := i.entry(); e.settled > 1 && !e.toldDuplicated && i.source.ledger.witness != nil {
+		e.toldDuplicated, p.extras = true, append(p.extras, Casualty{i, offset, p.epochAt(offset)})
 	}
-	slices.Reverse(found)
-	return found
 }

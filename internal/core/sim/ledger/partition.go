@@ -30,7 +30,8 @@ type partition struct {
 	duplicated int64
 	reordered  int64
 
-	toldMissing, toldDuplicated int64 // the figures at the last News
+	toldMissing int64      // the figure at the last News
+	extras      []Casualty // the duplicates since then
 }
 
 // unseenLog is no index's version.

@@ -15,6 +15,8 @@ const writeBackDelay = 30 * time.Second
 type Machine struct {
 	// OnDiskChange, if set, hears the name of whatever a process is about to change.
 	OnDiskChange func(op disk.Op, name string)
+	// OnAppend, if set, sees the bytes that a process has added to a file.
+	OnAppend func(name string, p []byte)
 
 	world   *World
 	name    string
@@ -146,6 +148,11 @@ func (m *Machine) replaceDisk() {
 			return errBrokenDisk
 		}
 		return nil
+	})
+	m.disk.OnAppend(func(name string, p []byte) {
+		if m.OnAppend != nil {
+			m.OnAppend(name, p)
+		}
 	})
 	m.disk.OnDirty(func() {
 		// The delay runs from the oldest write that is still unsynced.

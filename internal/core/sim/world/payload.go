@@ -7,6 +7,15 @@ import (
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
+// Shipment is a producer's batch as it leaves for a machine.
+type Shipment struct {
+	proto.TopicPartition
+	To   string
+	Acks proto.Acks
+	// Copied is the copy of Sent that a leader will write its offsets into.
+	Sent, Copied record.Batch
+}
+
 // loadProduce returns the broker's own copy of a request, since a leader writes into batches.
 func (p *packet) loadProduce(sent *proto.ProduceRequest) *proto.ProduceRequest {
 	copied := *sent
@@ -16,7 +25,7 @@ func (p *packet) loadProduce(sent *proto.ProduceRequest) *proto.ProduceRequest {
 		copied.Partitions[i] = proto.ProducePartition{TopicPartition: partition.TopicPartition, Batch: batch}
 		p.carry(batch)
 		if observe := p.conn.client.OnBatch; observe != nil {
-			observe(partition.TopicPartition, partition.Batch, batch)
+			observe(Shipment{partition.TopicPartition, p.conn.out.to.name, sent.Acks, partition.Batch, batch})
 		}
 	}
 	return &copied

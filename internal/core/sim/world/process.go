@@ -8,7 +8,6 @@ import (
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
-	"github.com/glasslog/glasslog/internal/core/record"
 )
 
 var jobTimes = [...]spread{
@@ -25,9 +24,8 @@ type Process struct {
 	AfterInput func()
 	// OnHalt, if set, is called just before a process that has called Halt is killed.
 	OnHalt func(cause error)
-	// OnBatch, if set, sees each batch that the process sends, as the copy that a leader
-	// will write its offsets into.
-	OnBatch func(tp proto.TopicPartition, sent, copied record.Batch)
+	// OnBatch, if set, sees each batch that the process sends.
+	OnBatch func(Shipment)
 	// OnReply, if set, sees each answer that the process gives, whether or not it arrives.
 	OnReply func(proto.Request, proto.Response)
 
