@@ -124,6 +124,7 @@ func TestTheChainOfARecordsFate(t *testing.T) {
 			begins a rebalance
 			session.timeout.ms
 			c takes up {t-0}
+			auto.offset.reset=earliest
 			the committed offset of group g was not past it
 			That makes 2 times`},
 		"a duplicate that is read": {file(t, "ledger-duplicated"), view.Repeated,
@@ -201,7 +202,8 @@ func TestTheChainOfADecision(t *testing.T) {
 			"The network healed"},
 		"a clean stop": {topic + noise + "lab stop 1; lab until partition.t-0.leader == 2", event.LeaderElected{},
 			"broker 1: it was told to stop cleanly"},
-		"a frozen follower": {file(t, "myth-13-waiting-write-times-out"), event.WriteUnconfirmed{}, "A fault struck broker"},
+		"a frozen follower": {file(t, "myth-13-waiting-write-times-out"), event.WriteUnconfirmed{},
+			"broker 2: its process was frozen\nbroker 3: its process was frozen"},
 		"a static member": {topic + noise + member + `--config group.instance.id=one
 			lab until group.g.stable == 1; lab wait 1s; lab freeze c; lab until group.g.members == 0`, event.MemberRemoved{},
 			"struck c: its process was frozen"},

@@ -110,12 +110,14 @@ func (l Log) controllersStruck() []int {
 	return l.last(is(func(e event.FaultInjected) bool { return isController(e.Who) }))
 }
 
-// stalled returns what keeps a leader's writes from being replicated now.
+// stalled returns what has just kept a leader's writes from being replicated.
 func (l Log) stalled(leader string, nowMs int64) []int {
-	causes := l.cut(leader, anyBroker, nowMs)
-	for _, i := range l.last(is(func(e event.FaultInjected) bool { return isBroker(e.Who) && e.Who != leader })) {
-		follower := l.At(i).Event.(event.FaultInjected).Who
-		causes = slices.Concat(causes, l.struck(follower, nowMs), l.cut(follower, leader, nowMs))
+	since, asked := nowMs-momentMs, []string{leader}
+	causes := l.cut(leader, anyBroker, since)
+	for _, entry := range l.Events {
+		if e, ok := entry.Event.(event.FaultInjected); ok && isBroker(e.Who) && !slices.Contains(asked, e.Who) {
+			asked, causes = append(asked, e.Who), slices.Concat(causes, l.struck(e.Who, since), l.cut(e.Who, leader, since))
+		}
 	}
 	slices.Sort(causes)
 	return slices.Compact(causes)

@@ -80,9 +80,11 @@ func (w *witness) sweepsOver(topic string, notes []note) (found []sweep) {
 			places = append(places, n)
 		}
 	}
-	for _, s := range slices.Concat(w.removals.items, w.commits.items) {
-		if s.tp.Topic == topic && slices.ContainsFunc(places, func(p note) bool { return s.covers(p.partition, p.offset) }) {
-			found = append(found, s)
+	for _, sweeps := range [][]sweep{w.removals.items, w.commits.items} {
+		for _, s := range sweeps {
+			if s.tp.Topic == topic && slices.ContainsFunc(places, func(p note) bool { return s.covers(p.partition, p.offset) }) {
+				found = append(found, s)
+			}
 		}
 	}
 	slices.SortFunc(found, func(a, b sweep) int { return cmp.Compare(a.order, b.order) })
