@@ -18,12 +18,13 @@ const module = "github.com/glasslog/glasslog"
 // layout lists the parts of the module from the top down. A package belongs to the longest name
 // that it lies under, and may import its own part and those on later rows.
 var layout = [][]string{
-	{"wasm", "server/cmd", "internal/e2e"},
+	{"wasm", "server/cmd", "internal/e2e", "examples", "internal/pack"},
 	{"static", "lessons"}, // only a main may embed these, or the wasm would hold itself
 	{"server"},
 	{"internal/site", "internal/api"},
 	{"internal/course/load"}, // above the page, which keeps its parsers out of the wasm
 	{"internal/app"},
+	{"internal/progress", "internal/share", "internal/reference", "internal/planner"},
 	{"internal/course"},
 	{"internal/core/clustertest"},
 	{"internal/codec"},
