@@ -1,14 +1,16 @@
 // Package api is the HTTP interface of the Worker. docs/worker.md describes it.
 //
-// It keeps no state: a reply is a function of the request. Every reply is JSON, and every run is
-// capped so that it fits in a Worker's 128 MB.
+// It keeps no state: a reply is a function of the request. Every reply but the demo page is
+// JSON, and every run is capped so that it fits in a Worker's 128 MB.
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -22,46 +24,68 @@ const (
 	maxScriptBytes = 64 << 10
 	maxDrainBytes  = 4 << 20
 	maxEvents      = 500_000
+	maxCheckEvents = 2_000_000 // over all the seeds of a challenge
 	maxStoredBytes = 16 << 20
 	maxHeapBytes   = 40 << 20
 )
 
-// Handler answers POST /api/run.
-func Handler(codecs record.Codecs) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.URL.Path != "/api/run":
-			refuse(w, http.StatusNotFound, "not_found", "there is no such route: use POST /api/run")
-		case r.Method != http.MethodPost:
-			w.Header().Set("Allow", http.MethodPost)
-			refuse(w, http.StatusMethodNotAllowed, "method_not_allowed", "use POST, with a lab script as the body")
-		default:
-			run(w, r, codecs)
-		}
+type server struct {
+	codecs  record.Codecs
+	lessons fs.FS
+}
+
+// Handler answers all under /api/. The lessons are folders, as package load reads them.
+func Handler(codecs record.Codecs, lessons fs.FS) http.Handler {
+	s := server{codecs, lessons}
+	routes := http.NewServeMux()
+	route := func(method, path string, answer http.HandlerFunc) {
+		routes.HandleFunc(method+" "+path, answer)
+		routes.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Allow", method)
+			refuse(w, http.StatusMethodNotAllowed, "method_not_allowed", "use "+method)
+		})
+	}
+	route(http.MethodPost, "/api/run", s.run)
+	route(http.MethodGet, "/api/lessons", s.list)
+	route(http.MethodPost, "/api/lessons/{id}/check", s.check)
+	route(http.MethodGet, "/api/{$}", demo)
+	route(http.MethodGet, "/api/demo.js", demo)
+	route(http.MethodGet, "/api/demo.css", demo)
+	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		refuse(w, http.StatusNotFound, "not_found", "there is no such route: use POST /api/run, GET /api/lessons or POST /api/lessons/ID/check")
+	})
+	return routes
+}
+
+func (s server) newLab(seed uint64, events int64, guard func() error) *sim.Lab {
+	return sim.New(sim.Options{
+		Seed:   seed,
+		Codecs: s.codecs,
+		Limits: sim.Limits{ScriptBytes: maxScriptBytes, Events: events, Bytes: maxStoredBytes},
+		Yield:  guard,
 	})
 }
 
-func run(w http.ResponseWriter, r *http.Request, codecs record.Codecs) {
-	seed, err := seedOf(r.URL.RawQuery)
-	if err != nil {
-		refuse(w, http.StatusBadRequest, "bad_seed", err.Error())
-		return
-	}
+// input reads a request's script and its seed, which is nil if it gives none. If it cannot, it has replied.
+func input(w http.ResponseWriter, r *http.Request) (script string, seed *uint64, ok bool) {
 	script, err := readScript(r)
 	if errors.Is(err, errTooLarge) {
 		refuse(w, http.StatusRequestEntityTooLarge, "script_too_large", err.Error())
-		return
 	} else if err != nil {
 		refuse(w, http.StatusBadRequest, "bad_script", "reading the script: "+err.Error())
+	} else if seed, err = seedOf(r.URL.RawQuery); err != nil {
+		refuse(w, http.StatusBadRequest, "bad_seed", err.Error())
+	}
+	return script, seed, err == nil
+}
+
+func (s server) run(w http.ResponseWriter, r *http.Request) {
+	script, seed, ok := input(w, r)
+	if !ok {
 		return
 	}
-	lab := sim.New(sim.Options{
-		Seed:   seed,
-		Codecs: codecs,
-		Limits: sim.Limits{ScriptBytes: maxScriptBytes, Events: maxEvents, Bytes: maxStoredBytes},
-		Yield:  heapGuard(maxHeapBytes),
-	})
-	_, err = lab.Run(script)
+	lab := s.newLab(*cmp.Or(seed, new(uint64(defaultSeed))), maxEvents, heapGuard(maxHeapBytes))
+	_, err := lab.Run(script)
 	result := lab.Result()
 	if err != nil {
 		status, why := explain(err)
@@ -87,22 +111,22 @@ func readScript(r *http.Request) (string, error) {
 }
 
 // seedOf refuses any other parameter, since a misspelt one would run the default seed unnoticed.
-func seedOf(query string) (uint64, error) {
+func seedOf(query string) (*uint64, error) {
 	values, err := url.ParseQuery(query)
 	if err != nil {
-		return 0, fmt.Errorf("the query must be seed=N: %w", err)
+		return nil, fmt.Errorf("the query must be seed=N: %w", err)
 	}
 	if len(values) == 0 {
-		return defaultSeed, nil
+		return nil, nil
 	}
 	if len(values) > 1 || len(values["seed"]) != 1 {
-		return 0, errors.New("the only parameter is seed, given once")
+		return nil, errors.New("the only parameter is seed, given once")
 	}
 	seed, err := strconv.ParseUint(values.Get("seed"), 10, 64)
 	if err != nil {
-		return 0, fmt.Errorf("seed %.40q is not a whole number from 0 to 18446744073709551615", values.Get("seed"))
+		return nil, fmt.Errorf("seed %.40q is not a whole number from 0 to 18446744073709551615", values.Get("seed"))
 	}
-	return seed, nil
+	return &seed, nil
 }
 
 // failure is the reply to anything but a whole run. If a run began, it has that run's fields too.

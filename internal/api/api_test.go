@@ -11,6 +11,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/codec"
 	"github.com/glasslog/glasslog/internal/core/sim"
+	"github.com/glasslog/glasslog/lessons"
 )
 
 const script = `kafka-topics.sh --bootstrap-server localhost:9092 --create --topic t --partitions 2
@@ -20,7 +21,7 @@ lab until ledger.acked >= 5
 
 func ask(method, target, body string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
-	Handler(codec.All).ServeHTTP(w, httptest.NewRequest(method, target, strings.NewReader(body)))
+	Handler(codec.All, lessons.Files).ServeHTTP(w, httptest.NewRequest(method, target, strings.NewReader(body)))
 	return w
 }
 
@@ -46,6 +47,7 @@ func TestRunGivesTheSimulatorsResult(t *testing.T) {
 }
 
 func TestRefusalsNameTheirCause(t *testing.T) {
+	const check = "/api/lessons/lost-write/check"
 	for _, c := range []struct {
 		method, target, body string
 		status               int
@@ -53,6 +55,13 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	}{
 		{"GET", "/api/run", "", 405, problem{"method_not_allowed", "POST", 0}},
 		{"POST", "/api/walk", script, 404, problem{"not_found", "/api/run", 0}},
+		{"POST", "/api/lessons", "", 405, problem{"method_not_allowed", "GET", 0}},
+		{"GET", check, "", 405, problem{"method_not_allowed", "POST", 0}},
+		{"POST", "/api/lessons/a%2Fb/check", "", 404, problem{"no_such_lesson", `"a/b"`, 0}},
+		{"POST", check + "?seed=x", "", 400, problem{"bad_seed", `"x"`, 0}},
+		{"POST", check, strings.Repeat("#", maxScriptBytes+1), 413, problem{"script_too_large", "65536", 0}},
+		{"POST", check, "\nlab dance", 400, problem{"bad_script", "dance", 2}},
+		{"POST", check, "lab produce q --topic logs --rate 100 --size 100000", 422, problem{"limit_exceeded", "the trial", 0}},
 		{"POST", "/api/run?seed=-1", script, 400, problem{"bad_seed", `"-1"`, 0}},
 		{"POST", "/api/run?seed=", script, 400, problem{"bad_seed", `""`, 0}},
 		{"POST", "/api/run?seed=%zz", script, 400, problem{"bad_seed", "%zz", 0}},
@@ -73,7 +82,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		if w.Code != c.status || e.Code != c.want.Code || e.Line != c.want.Line || !strings.Contains(e.Message, c.want.Message) {
 			t.Errorf("%s %s: got %d %+v, want %d %+v", c.method, c.target, w.Code, e, c.status, c.want)
 		}
-		if c.status == 422 && (got.Result == nil || got.Ledger.Acked < 5) {
+		if c.status == 422 && c.target != check && (got.Result == nil || got.Ledger.Acked < 5) {
 			t.Errorf("%s: the run so far is missing: %s", e.Code, w.Body)
 		}
 	}
@@ -83,7 +92,7 @@ func TestABodyOfUnknownLengthIsCappedToo(t *testing.T) {
 	r := httptest.NewRequest(http.MethodPost, "/api/run", strings.NewReader(strings.Repeat("#", maxScriptBytes+1)))
 	r.ContentLength = -1
 	w := httptest.NewRecorder()
-	Handler(codec.All).ServeHTTP(w, r)
+	Handler(codec.All, lessons.Files).ServeHTTP(w, r)
 	if w.Code != http.StatusRequestEntityTooLarge {
 		t.Errorf("got %d %s", w.Code, w.Body)
 	}

@@ -2,6 +2,8 @@ package course_test
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -84,5 +86,36 @@ func TestGrade(t *testing.T) {
 		if mistake, ok := errors.AsType[*sim.ScriptError](v.Err); v.Passed || !ok || mistake.Line != 3 {
 			t.Errorf("%s: %+v", slip, v)
 		}
+	}
+}
+
+func TestRangesVaryBySeed(t *testing.T) {
+	const script = "lab wait 1s..2s; x --crash-at 3..5\nls ../a 9..1 a..b\n"
+	waits, counts := map[int]bool{}, map[int]bool{}
+	for seed := range uint64(20) {
+		var ms, n int
+		drawn := course.Draw(script, seed)
+		if _, err := fmt.Sscanf(drawn, "lab wait %dms; x --crash-at %d\nls ../a 9..1 a..b\n", &ms, &n); err != nil || ms < 1000 || ms > 2000 {
+			t.Fatalf("seed %d: %q (%v)", seed, drawn, err)
+		}
+		waits[ms], counts[n] = true, true
+	}
+	if len(waits) != 20 || !maps.Equal(counts, map[int]bool{3: true, 4: true, 5: true}) {
+		t.Errorf("drew %v and %v", waits, counts)
+	}
+}
+
+func TestGrowthCountsFromTheTrial(t *testing.T) {
+	step := &course.Step{
+		Goals:   []course.Goal{goal("quiet", "trial.ledger.sent == 0", "broker.1.up == 0"), goal("grew", "trial.ledger.acked==3", "trial.client.q.acked == 3")},
+		Outcome: course.HTML{course.English: "{{trial.ledger.sent}} of {{ledger.sent}}"},
+		Task:    &course.Task{Trial: "lab start 1\nlab produce q --topic t --count 3\nlab wait 15s\n"},
+	}
+	const answer = "lab produce p --topic t --count 5\nlab wait 2s\nlab kill 1\n"
+	if v := course.Grade(step, answer, 1, newLab); !v.Passed || v.Outcome[course.English] != "3 of 8" {
+		t.Errorf("got %+v", v)
+	}
+	if v := course.Grade(step, answer+"lab start 1\n", 1, newLab); v.Met[0] {
+		t.Errorf("a condition on the trial held before it: %+v", v)
 	}
 }

@@ -1,6 +1,15 @@
 package course
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
+
+// These mark a Verdict's error that did not come from a line of the answer.
+var (
+	ErrSetup = errors.New("the challenge's set-up")
+	ErrTrial = errors.New("the trial after the answer")
+)
 
 // NewLab makes a lab in which nothing has run.
 type NewLab func(seed uint64) Lab
@@ -88,7 +97,7 @@ func try(step *Step, answer string, seed uint64, fresh Lab) Verdict {
 // playTask runs the three scripts apart, so that an answer cannot quote or comment out the trial.
 func playTask(j *judge, lab *trialLab, step *Step, answer string, seed uint64) (string, error) {
 	if _, err := lab.Run(Draw(step.Task.Setup, seed)); err != nil {
-		return "", fmt.Errorf("the challenge's set-up: %w", err)
+		return "", fmt.Errorf("%w: %w", ErrSetup, err)
 	}
 	output, err := j.run(answer)
 	if err == nil {
@@ -99,7 +108,7 @@ func playTask(j *judge, lab *trialLab, step *Step, answer string, seed uint64) (
 	}
 	more, err := j.run(Draw(step.Task.Trial, seed))
 	if err != nil {
-		return output + more, fmt.Errorf("the trial after the answer: %w", err)
+		return output + more, fmt.Errorf("%w: %w", ErrTrial, err)
 	}
 	return output + more, j.look(true)
 }

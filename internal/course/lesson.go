@@ -160,6 +160,21 @@ type Task struct {
 	Seeds    int      `json:"seeds"` // how many consecutive seeds an answer must pass on
 }
 
+// Listing is a lesson as `glasslog lessons list --json` and the API give it.
+type Listing struct {
+	ID      string `json:"id"`
+	Kind    Genre  `json:"kind"`
+	Number  int    `json:"number"`
+	Chapter int    `json:"chapter"`
+	Title   Text   `json:"title"`
+	Summary Text   `json:"summary"`
+}
+
+// Listing sums the lesson up.
+func (l *Lesson) Listing() Listing {
+	return Listing{l.ID, l.Kind, l.Number, l.Chapter, l.Title, l.Summary}
+}
+
 // Step returns the step with the given id, or nil.
 func (l *Lesson) Step(id string) *Step {
 	for i := range l.Steps {

@@ -22,8 +22,26 @@ func Placeholders(text string) []Placeholder {
 	return found
 }
 
+// WithoutFigures is the text for a place that has no run to fill it from.
+func (h HTML) WithoutFigures() HTML {
+	plain := HTML{}
+	for language, html := range h {
+		plain[language] = replace(html, func(Placeholder) string { return "…" })
+	}
+	return plain
+}
+
 // fill replaces each placeholder with its value, or with a question mark while it has none.
 func fill(text string, value func(Placeholder) (int64, bool)) string {
+	return replace(text, func(p Placeholder) string {
+		if n, ok := value(p); ok {
+			return strconv.FormatInt(n, 10)
+		}
+		return "?"
+	})
+}
+
+func replace(text string, with func(Placeholder) string) string {
 	var filled strings.Builder
 	for {
 		before, rest, _ := strings.Cut(text, "{{")
@@ -33,11 +51,7 @@ func fill(text string, value func(Placeholder) (int64, bool)) string {
 		}
 		figure, goal, _ := strings.Cut(inside, "@")
 		filled.WriteString(before)
-		if n, ok := value(Placeholder{strings.TrimSpace(figure), strings.TrimSpace(goal)}); ok {
-			filled.WriteString(strconv.FormatInt(n, 10))
-		} else {
-			filled.WriteString("?")
-		}
+		filled.WriteString(with(Placeholder{strings.TrimSpace(figure), strings.TrimSpace(goal)}))
 		text = after
 	}
 }

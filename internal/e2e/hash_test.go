@@ -78,6 +78,7 @@ func TestOneHashOnEveryHost(t *testing.T) {
 		p.open("sandbox/")
 		p.run("printf 'served by %s' workerd")
 		p.wantIn("#scrollback", "served by workerd")
+		p.tryTheDemo()
 	})
 }
 
@@ -89,6 +90,10 @@ func checkWorkerRoutes(t *testing.T, url string) {
 	}{
 		{"GET", "/", "", 200, "glasslog"},
 		{"GET", "/lessons/lost-write/", "", 200, "Can a confirmed write vanish?"},
+		{"GET", "/api/lessons", "", 200, `"id":"lost-write"`},
+		{"POST", "/api/lessons/lost-write/check", "lab wait 1s", 200, `"passed":false`},
+		{"POST", "/api/lessons/nothing/check", "", 404, "no_such_lesson"},
+		{"POST", "/api/lessons/lost-write/check", strings.Repeat("#", 70_000), 413, "script_too_large"},
 		{"GET", "/api/run", "", 405, "method_not_allowed"},
 		{"POST", "/api/run?seed=x", "", 400, "bad_seed"},
 		{"POST", "/api/run", "\nlab dance", 400, `"line":2`},

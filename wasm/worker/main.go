@@ -11,6 +11,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/api"
 	"github.com/glasslog/glasslog/internal/codec"
+	"github.com/glasslog/glasslog/lessons"
 )
 
 // A Worker has 128 MB in all, and wasm memory never shrinks, so garbage must not pile up.
@@ -18,5 +19,5 @@ const memoryTarget = 56 << 20
 
 func main() {
 	debug.SetMemoryLimit(memoryTarget)
-	workers.Serve(api.Handler(codec.All))
+	workers.Serve(api.Handler(codec.All, lessons.Files))
 }

@@ -22,8 +22,9 @@ type Report struct {
 }
 
 // Lesson plays a lesson on its own seed plus offset. An incident is played once for each cause.
-func Lesson(lesson *course.Lesson, offset uint64) Report {
-	c := &checker{lesson: lesson, seed: lesson.Seed + offset}
+// Witness, unless nil, gets each run that a learner who follows the text will see.
+func Lesson(lesson *course.Lesson, offset uint64, witness func(*sim.Lab)) Report {
+	c := &checker{lesson: lesson, seed: lesson.Seed + offset, witness: witness}
 	if incident := lesson.Incident; incident != nil {
 		causes := uint64(len(incident.Causes))
 		for n := range causes {
@@ -39,15 +40,23 @@ func Lesson(lesson *course.Lesson, offset uint64) Report {
 }
 
 type checker struct {
-	lesson *course.Lesson
-	seed   uint64
-	labs   []*sim.Lab // not yet counted
-	report Report
+	lesson  *course.Lesson
+	seed    uint64
+	labs    []*sim.Lab // not yet counted
+	witness func(*sim.Lab)
+	report  Report
 }
 
 func (c *checker) newLab(seed uint64) course.Lab {
 	c.labs = append(c.labs, sim.New(sim.Options{Seed: seed, Codecs: codec.All}))
 	return c.labs[len(c.labs)-1]
+}
+
+// show gives the witness the latest run.
+func (c *checker) show() {
+	if c.witness != nil {
+		c.witness(c.labs[len(c.labs)-1])
+	}
 }
 
 func (c *checker) count() {
@@ -82,6 +91,7 @@ func (c *checker) steps() {
 
 // filled finds a placeholder that has no value, or that names something absent from the run.
 func (c *checker) filled(place, text, filled string) {
+	text = course.HTML{course.English: text}.WithoutFigures()[course.English] // a figure's name may hold -1
 	for _, sign := range []string{"?", "-1"} {
 		if strings.Count(filled, sign) > strings.Count(text, sign) {
 			c.fail(place, "a figure reads %s in %q", sign, filled)
@@ -96,6 +106,7 @@ func (c *checker) counterRun(step *course.Step) {
 		c.fail(place, "%v", err)
 		return
 	}
+	c.show()
 	original, changed := c.labs[0], c.labs[1]
 	if !comparison.AsExpected {
 		c.fail(place, "the counter-run does not end with %v", course.Failing(changed, step.Counter.Expect))
@@ -112,6 +123,7 @@ func (c *checker) counterRun(step *course.Step) {
 func (c *checker) challenge(step *course.Step) {
 	place := "step/" + step.ID
 	verdict := course.Grade(step, step.Task.Solution, c.seed, c.newLab)
+	c.show()
 	switch missed := slices.Index(verdict.Met, false); {
 	case verdict.Err != nil:
 		c.fail(place, "the solution does not run on seed %d: %v", verdict.Seed, verdict.Err)

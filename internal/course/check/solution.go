@@ -43,6 +43,7 @@ func (c *checker) solution() bool {
 			return false
 		}
 	}
+	c.show()
 	replay := course.NewPlayer(c.lesson, c.newLab(c.seed))
 	if err == nil {
 		_, err = replay.Run(lab.Script())

@@ -46,7 +46,7 @@ func All(files fs.FS) ([]course.Lesson, error) {
 		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		f := &folder{files: files, name: entry.Name(), lab: lab, lines: map[string]int{}}
+		f := newFolder(files, entry.Name(), lab)
 		lesson := f.lesson(numbered)
 		lessons = append(lessons, lesson)
 		mistakes = append(mistakes, f.mistakes...)
@@ -56,6 +56,17 @@ func All(files fs.FS) ([]course.Lesson, error) {
 	}
 	slices.SortFunc(lessons, func(a, b course.Lesson) int { return cmp.Compare(a.Number, b.Number) })
 	return lessons, nil
+}
+
+// One reads the lesson in one folder at the top of files.
+func One(files fs.FS, id string) (course.Lesson, error) {
+	f := newFolder(files, id, sim.New(sim.Options{}))
+	lesson := f.lesson(map[int]string{})
+	return lesson, errors.Join(f.mistakes...)
+}
+
+func newFolder(files fs.FS, name string, lab *sim.Lab) *folder {
+	return &folder{files: files, name: name, lab: lab, lines: map[string]int{}}
 }
 
 // folder is one lesson being read.

@@ -103,6 +103,20 @@ func TestRendersAndSurvivesJSON(t *testing.T) {
 	}
 }
 
+func TestMarkupStaysInert(t *testing.T) {
+	for source, want := range map[string]string{
+		"[x](/planner/?rate=5)":                  `<a href="../../planner/?rate=5">x</a>`,
+		`[x](https://a.example/"onclick="x)`:     `<a href="https://a.example/%22onclick=%22x">x</a>`,
+		`[x](https://a.example '"><script>')`:    `title="&quot;&gt;&lt;script&gt;"`,
+		"&lt;script&gt; \\<b> `</code><script>`": "&lt;script&gt; &lt;b&gt; <code>&lt;/code&gt;&lt;script&gt;</code>",
+	} {
+		lesson := mustLoad(t, sample(func(_, text string) string { return strings.Replace(text, "*line*", source, 1) }))[0]
+		if got := lesson.Steps[0].Body[course.English]; !strings.Contains(got, want) {
+			t.Errorf("%s gives %s", source, got)
+		}
+	}
+}
+
 func TestFilesAsEditorsSaveThem(t *testing.T) {
 	want := mustLoad(t, sample(unchanged))
 	for name, save := range map[string]func(_, text string) string{
@@ -150,6 +164,10 @@ func TestMistakesNameFileAndLine(t *testing.T) {
 		{"en.yaml", "*line*", "<b onclick=alert(1)>x</b>", "en.yaml:9: HTML is not allowed"},
 		{"en.yaml", "*line*", "[x](JavaScript:alert(1))", "en.yaml:9: a link must start with https://"},
 		{"en.yaml", "*line*", "<javascript:alert(1)>", "en.yaml:9: a link must start with https://"},
+		{"en.yaml", "*line*", "[x](//example.com/)", "en.yaml:9: a link must start with https://"},
+		{"en.yaml", "*line*", "[x](data:text/html,x)", "en.yaml:9: a link must start with https://"},
+		{"en.yaml", "*line*", "[x](/../up/)", "en.yaml:9: a link must start with https://"},
+		{"setup.lab", "lab cluster", "lab cluster --config replica.lag.time.max.ms=5000", "en.yaml:1: a set-up sets replica.lag.time.max.ms"},
 		{"en.yaml", "*line*", "![x](x.png)", "en.yaml:9: images are not allowed"},
 	} {
 		lessons, err := load.All(sample(func(file, text string) string {

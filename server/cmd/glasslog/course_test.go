@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/glasslog/glasslog/internal/course"
 	"github.com/glasslog/glasslog/lessons"
 )
 
@@ -45,8 +46,8 @@ func TestSimExitCodesAndJSON(t *testing.T) {
 func TestLessonsListAndCheck(t *testing.T) {
 	t.Parallel()
 	contains(t, run(t, "", "lessons", "list"), "lost-write")
-	var listed []listedLesson
-	if err := json.Unmarshal([]byte(run(t, "", "lessons", "list", "--json")), &listed); err != nil || len(listed) == 0 || listed[0].Title["zh-CN"] == "" {
+	var listed []course.Listing
+	if err := json.Unmarshal([]byte(run(t, "", "lessons", "list", "--json")), &listed); err != nil || len(listed) != 28 || listed[0].Title["zh-CN"] == "" {
 		t.Errorf("got %v, %v", listed, err)
 	}
 

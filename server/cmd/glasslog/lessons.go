@@ -43,24 +43,15 @@ func lessonsCommand() *cobra.Command {
 	return command
 }
 
-type listedLesson struct {
-	ID      string       `json:"id"`
-	Kind    course.Genre `json:"kind"`
-	Number  int          `json:"number"`
-	Chapter int          `json:"chapter"`
-	Title   course.Text  `json:"title"`
-	Summary course.Text  `json:"summary"`
-}
-
 func listLessons(asJSON bool) error {
 	all, err := load.All(lessons.Files)
 	if err != nil {
 		return err
 	}
 	if asJSON {
-		var listed []listedLesson
+		var listed []course.Listing
 		for _, l := range all {
-			listed = append(listed, listedLesson{l.ID, l.Kind, l.Number, l.Chapter, l.Title, l.Summary})
+			listed = append(listed, l.Listing())
 		}
 		return printJSON(listed)
 	}
@@ -110,7 +101,7 @@ func playAll(all []course.Lesson, seeds uint64) (err error) {
 	for i := range all {
 		var total check.Report
 		for n := uint64(0); n < seeds && total.Err == nil; n++ {
-			report := check.Lesson(&all[i], n)
+			report := check.Lesson(&all[i], n, nil)
 			total = check.Report{Err: report.Err, Events: total.Events + report.Events, Largest: max(total.Largest, report.Largest)}
 		}
 		if total.Err != nil {

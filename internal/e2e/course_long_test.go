@@ -1,0 +1,208 @@
+//go:build long
+
+package e2e
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/glasslog/glasslog/internal/course"
+)
+
+// TestEveryLessonThroughThePage takes the course as a learner does, in GLASSLOG_LANGUAGE (en
+// unless set). If GLASSLOG_READER names a directory, it saves there the page's text at every step
+// and a few pictures, for a reader who is to see nothing else.
+func TestEveryLessonThroughThePage(t *testing.T) {
+	_, all := siteParts(t)
+	for _, path := range []string{"", "serve/"} {
+		name := cmp.Or(strings.Trim(path, "/"), "home")
+		t.Run(name, func(t *testing.T) {
+			r := newReader(t, path, name)
+			r.read(name, "main")
+			r.picture("page")
+		})
+	}
+	for _, lesson := range all {
+		t.Run(lesson.ID, func(t *testing.T) {
+			t.Parallel()
+			name, path := fmt.Sprintf("%02d-%s", lesson.Number, lesson.ID), "lessons/"+lesson.ID+"/"
+			if lesson.Incident == nil {
+				r := newReader(t, path, name)
+				for i := range lesson.Steps {
+					r.take(&lesson.Steps[i])
+				}
+				r.await(`[data-step="end"]`)
+				r.read("end", "#guide")
+				r.wantDone(&lesson)
+				return
+			}
+			r := newReader(t, "serve/", name)
+			for n := range uint64(len(lesson.Incident.Causes)) {
+				r.open(fmt.Sprintf("%s?seed=%d", path, lesson.Seed+n))
+				r.resolve(lesson.Incident.Cause(lesson.Seed+n), n)
+			}
+			r.wantDone(&lesson)
+		})
+	}
+}
+
+// reader is a page whose text and pictures are kept, if there is a directory for them.
+type reader struct {
+	*page
+	prefix   string // of its files
+	text     strings.Builder
+	pictured map[string]bool
+	printed  string // the terminal, as last read
+}
+
+func newReader(t *testing.T, path, name string) *reader {
+	r := &reader{page: openSite(t, path), pictured: map[string]bool{}}
+	r.speak(cmp.Or(os.Getenv("GLASSLOG_LANGUAGE"), course.English))
+	if dir := os.Getenv("GLASSLOG_READER"); dir != "" {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			t.Fatal(err)
+		}
+		r.prefix = filepath.Join(dir, name)
+		t.Cleanup(func() { r.save(".txt", []byte(r.text.String())) })
+	}
+	return r
+}
+
+func (r *reader) save(suffix string, data []byte) {
+	if err := os.WriteFile(r.prefix+suffix, data, 0o644); err != nil {
+		r.t.Error(err)
+	}
+}
+
+func (r *reader) visible(selector string) string {
+	return evaluate[string](r.page, fmt.Sprintf(
+		`[...document.querySelectorAll(%q)].map(e => e.innerText).join("\n").replace(/\n{2,}/g, "\n").trim()`, selector))
+}
+
+// read keeps the text of a part of the page. Nothing in the guide may be unfilled or cut off.
+func (r *reader) read(heading, selector string) {
+	r.t.Helper()
+	text := r.visible(selector)
+	if strings.Contains(text, "{{") || strings.Contains(text, "%!") {
+		r.t.Errorf("%s: something is not filled in:\n%s", heading, text)
+	}
+	if evaluate[bool](r.page, `[...document.querySelectorAll(".guide")].some(e => e.scrollWidth > e.clientWidth)`) {
+		r.t.Errorf("%s: the guide is too wide for its column", heading)
+	}
+	fmt.Fprintf(&r.text, "\n===== %s =====\n%s\n", heading, text)
+}
+
+// readLab keeps what has been added to the terminal, and the ledger.
+func (r *reader) readLab() {
+	const most = 3000
+	now := r.page.text("#scrollback pre")
+	added := []rune(strings.TrimSpace(strings.TrimPrefix(now, r.printed)))
+	if len(added) > most {
+		added = append([]rune("[…]"), added[len(added)-most:]...)
+	}
+	r.printed = now
+	fmt.Fprintf(&r.text, "--- terminal ---\n%s\n--- ledger ---\n%s\n", string(added), strings.Join(strings.Fields(r.visible(".ledger")), " "))
+}
+
+// picture takes the first of each name.
+func (r *reader) picture(name string) {
+	if r.prefix == "" || r.pictured[name] {
+		return
+	}
+	r.pictured[name] = true
+	png, err := chromedp.Run(r.ctx, chromedp.FullScreenshot(100))
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	suffix := fmt.Sprintf("-%d-%s.png", len(r.pictured), name)
+	r.save(suffix, png)
+	fmt.Fprintf(&r.text, "[picture: %s]\n", filepath.Base(r.prefix)+suffix)
+}
+
+func (r *reader) take(step *course.Step) {
+	r.await(fmt.Sprintf("[data-step=%q]", step.ID))
+	r.settle()
+	r.read("step: "+step.ID, "#guide")
+	r.picture("start")
+	switch step.Kind {
+	case course.Predict:
+		r.click("#choice-" + step.ID + "-" + step.Choices[0].ID)
+	case course.Act:
+		r.act(step)
+	case course.Explain:
+		r.picture("explain")
+	case course.Compare:
+		r.click("#compare-" + step.ID)
+		r.await("#comparison-outcome")
+		r.read("after playing both runs", "#comparison, #comparison-outcome")
+		r.picture("compare")
+	case course.Challenge:
+		r.challenge(step)
+	}
+	r.click("#next")
+}
+
+func (r *reader) act(step *course.Step) {
+	r.readHints("#hint-"+step.ID, len(step.Hints))
+	for _, action := range step.Actions {
+		r.click("#action-" + step.ID + "-" + action.ID)
+	}
+	r.read("after pressing the buttons", ".goals")
+	r.readLab()
+	if open := r.page.text(".goals li:not(.met)"); open != "" {
+		r.t.Fatalf("step %s: not met: %s", step.ID, open)
+	}
+}
+
+func (r *reader) readHints(button string, presses int) {
+	for range presses {
+		r.click(button)
+	}
+	if presses > 0 {
+		r.read("after asking for every hint", "#help .box")
+	}
+}
+
+func (r *reader) challenge(step *course.Step) {
+	fmt.Fprintf(&r.text, "--- in the editor ---\n%s\n--- folded away ---\n%s\n",
+		evaluate[string](r.page, `document.querySelector("#answer").value`), r.page.text(".action details pre"))
+	r.click("#check-" + step.ID)
+	r.await(`#verdict[data-passed="false"] #replay-` + step.ID)
+	r.read("after checking the script unchanged", ".goals, #verdict")
+	r.readHints("#hint-"+step.ID, len(step.Hints)+1)
+	r.paste("#answer", step.Task.Solution)
+	r.click("#check-" + step.ID)
+	r.read("after checking the solution", ".goals, #verdict")
+	r.wantCount(`#verdict[data-passed="true"]`, 1)
+	r.picture("challenge")
+}
+
+func (r *reader) resolve(cause *course.Cause, n uint64) {
+	r.await("#alert")
+	r.printed = ""
+	r.read(fmt.Sprint("incident, cause ", n+1), "#guide")
+	r.enterCommands("ls\nps")
+	r.readLab()
+	r.picture("start")
+	r.click("#check-repair")
+	r.await("#verdict .failure")
+	r.readHints("#hint", len(cause.Repair.Hints)+1)
+	r.click("#suspect-"+cause.Repair.ID, "#diagnose")
+	r.enterCommands(cause.Repair.Task.Solution)
+	r.readLab()
+	r.click("#check-repair")
+	r.wantCount("#explanation", 1)
+	r.read("resolved", "#guide")
+	r.picture("resolved")
+}
+
+func (r *reader) wantDone(lesson *course.Lesson) {
+	r.click(".brand")
+	r.wantCount(fmt.Sprintf(`.chapter .done a[href="/lessons/%s/"]`, lesson.ID), 1)
+}

@@ -1,0 +1,37 @@
+package e2e
+
+import (
+	"net/http/httptest"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/glasslog/glasslog/internal/api"
+	"github.com/glasslog/glasslog/internal/codec"
+	"github.com/glasslog/glasslog/lessons"
+)
+
+// tryTheDemo runs the page's own script, and then has a lesson's starter and solution graded.
+func (p *page) tryTheDemo() {
+	p.t.Helper()
+	p.do("opening the demo", chromedp.Navigate(p.base+"api/"))
+	p.click("#send")
+	p.awaitText("#reply", `"lost": 10`)
+	p.await(`option[value="lost-write"]`)
+	evaluate[bool](p, `(target => (target.value = "lost-write", target.dispatchEvent(new Event("change"))))(document.querySelector("#target"))`)
+	p.click("#send")
+	p.awaitText("#status", "HTTP 200 · not passed")
+	p.paste("#script", "echo '<img src=x>'\n"+lessonCalled(p.t, "lost-write").Step("challenge").Task.Solution)
+	p.click("#send")
+	p.awaitText("#status", "HTTP 200 · passed")
+	p.wantIn("#reply", "<img src=x>")
+	p.wantIn("#curl", "/api/lessons/lost-write/check")
+}
+
+func TestTheAPIsDemoPage(t *testing.T) {
+	server := httptest.NewServer(api.Handler(codec.All, lessons.Files))
+	t.Cleanup(server.Close)
+	p := newPage(t, server.URL+"/")
+	p.tryTheDemo()
+	p.inspect("demo")
+}
