@@ -19,7 +19,7 @@ goals:
   charged: "`billing` charges every payment"
   once: Nobody else is charged twice, by the day or by your repair
 hints:
-  - First ask whether the log has a payment twice. Read it with `kafka-console-consumer.sh --topic payments --from-beginning --timeout-ms 300`.
+  - First ask whether the log has a payment twice. Read it with `kafka-console-consumer.sh --topic payments --from-beginning --timeout-ms 300`. The timeout error at its end is harmless.
   - Read it again with `--isolation-level read_committed`. Which repeats are left? And which of the two views do the consumers have?
   - If the consumers see each payment once, ask who is reading. Try `kafka-consumer-groups.sh --list`.
 decoys:

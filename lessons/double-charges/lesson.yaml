@@ -12,10 +12,11 @@ setup: |
 incident:
   symptoms: [events.message_dropped == 3, ledger.aborted == 5, ledger.lost == 0, group.billing.lag < 10]
   trial: |
-    lab drop 1 shop --api produce --only replies --count 3 --skip 1..4
-    lab wait 8s
-    lab produce renewals --topic payments --count 5 --txn --abort; lab wait 3s
-    lab produce renewals --topic payments --count 5 --txn --resend; lab wait 9s
+    lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+    lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+    lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+    lab produce renewals --topic payments --count 5 --key-count 5 --txn --abort; lab wait 3s
+    lab produce renewals --topic payments --count 5 --txn --resend; lab wait 8s
   goals:
     - id: same-day
       when:
@@ -38,10 +39,11 @@ incident:
         lab wait 7s
         lab produce shop --topic payments --rate 2 --key-count 20 --config acks=1
         lab wait 2s
-        lab drop 1 shop --api produce --only replies --count 3 --skip 1..4
-        lab wait 8s
-        lab produce renewals --topic payments --count 5 --txn --abort; lab wait 3s
-        lab produce renewals --topic payments --count 5 --txn --resend; lab wait 9s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab produce renewals --topic payments --count 5 --key-count 5 --txn --abort; lab wait 3s
+        lab produce renewals --topic payments --count 5 --txn --resend; lab wait 8s
       symptoms: [ledger.duplicated >= 3, ledger.processed_aborted == 0]
       solution: |
         lab stop shop
@@ -67,10 +69,11 @@ incident:
         lab wait 7s
         lab produce shop --topic payments --rate 2 --key-count 20
         lab wait 2s
-        lab drop 1 shop --api produce --only replies --count 3 --skip 1..4
-        lab wait 8s
-        lab produce renewals --topic payments --count 5 --txn --abort; lab wait 3s
-        lab produce renewals --topic payments --count 5 --txn --resend; lab wait 9s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab produce renewals --topic payments --count 5 --key-count 5 --txn --abort; lab wait 3s
+        lab produce renewals --topic payments --count 5 --txn --resend; lab wait 8s
       symptoms: [ledger.duplicated == 0, ledger.processed_aborted == 5, ledger.repeated == 5]
       solution: |
         lab stop billing-1; lab stop billing-2
@@ -95,10 +98,11 @@ incident:
         lab wait 7s
         lab produce shop --topic payments --rate 2 --key-count 20
         lab wait 2s
-        lab drop 1 shop --api produce --only replies --count 3 --skip 1..4
-        lab wait 8s
-        lab produce renewals --topic payments --count 5 --txn --abort; lab wait 3s
-        lab produce renewals --topic payments --count 5 --txn --resend; lab wait 9s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab drop 1 shop --api produce --only replies --skip 0..2; lab wait 3s
+        lab produce renewals --topic payments --count 5 --key-count 5 --txn --abort; lab wait 3s
+        lab produce renewals --topic payments --count 5 --txn --resend; lab wait 8s
       symptoms: [ledger.repeated == 0, group.Billing.processed >= 40, group.billing.processed >= 40]
       solution: |
         lab stop billing-2

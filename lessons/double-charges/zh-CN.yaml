@@ -16,7 +16,7 @@ goals:
   charged: "`billing` 对每笔支付都扣了款"
   once: 不再有人被重复扣款，修复过程中也不行
 hints:
-  - 先看日志里有没有重复的支付：`kafka-console-consumer.sh --topic payments --from-beginning --timeout-ms 300`。
+  - 先看日志里有没有重复的支付：`kafka-console-consumer.sh --topic payments --from-beginning --timeout-ms 300`。最后的超时报错可以忽略。
   - 加上 `--isolation-level read_committed` 再读一遍。还剩哪些重复？consumer 看到的是哪一种？
   - 如果 consumer 看到的每笔支付都只有一条，那就查查都有谁在读：`kafka-consumer-groups.sh --list`。
 decoys:

@@ -24,7 +24,7 @@ incident:
         lab consume billing --topic orders --group billing --members 1 --work 250ms --commit after --config max.poll.records=10
         lab wait 4s
         lab produce shop --topic orders --rate 7 --key-count 60 --config linger.ms=500
-        lab wait 25s..30s
+        lab wait 21s..24s
       symptoms: [events.poll_overdue == 0]
       solution: |
         lab consume extra --topic orders --group billing --members 2 --work 250ms --commit after --config max.poll.records=10
@@ -49,7 +49,7 @@ incident:
         lab stop billing-1; lab stop billing-2; lab stop billing-3
         lab wait 30s
         lab consume billing --topic orders --group billing --members 3 --work 250ms --commit after --config max.poll.interval.ms=8000 --config max.poll.records=10
-        lab wait 75s
+        lab wait 100s
       wrong:
         - |
           lab stop billing-1; lab stop billing-2; lab stop billing-3

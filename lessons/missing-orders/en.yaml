@@ -14,14 +14,15 @@ alert: |
   keeps it from shipping one twice.
 
   `ps` shows how each service was started, and `logs NAME` what happened to it. To change one, run
-  `lab stop NAME` and `lab wait 5s`, and start it again under the same name. The check replays the whole night.
+  `lab stop NAME` and `lab wait 5s`, and start it again under the same name. Let the warehouse catch up
+  before the check, which replays the whole night.
 goals:
   same-night: "`shop` and one `warehouse` work through the same night again"
   none-missing: This time, every confirmed order is shipped
   once: No order is shipped twice
   recovered: The orders that were missed last night are shipped too
 hints:
-  - First ask whether Kafka still has the orders. Read the topic with `kafka-console-consumer.sh --topic orders --from-beginning --timeout-ms 300`.
+  - First ask whether Kafka still has the orders. Read the topic with `kafka-console-consumer.sh --topic orders --from-beginning --timeout-ms 300`. The timeout error at its end is harmless.
   - Do the numbers have a gap? Do they start at 1? Or is everything there?
   - Try `logs | grep -E 'log_truncated|position_reset'`. A truncation is harmless if the producer sent those records again, and so is a reset from -1, which is a first start.
 decoys:
