@@ -20,8 +20,10 @@ const languageKey = "glasslog.language"
 
 // Site is what the page is started with.
 type Site struct {
-	Base    string // the site's path, with a slash at both ends
-	Lessons []course.Lesson
+	Base string // the site's path, with a slash at both ends
+	// Lessons are headlines. Complete reads the rest of one, when it is first opened.
+	Lessons  []course.Lesson
+	Complete func(i int)
 
 	reader *learner
 }
@@ -82,6 +84,9 @@ func (r *root) at(path string) bool {
 func (r *root) lesson() *course.Lesson {
 	for i := range r.site.Lessons {
 		if lesson := &r.site.Lessons[i]; r.at(r.site.lessonPath(lesson)) {
+			if lesson.Steps == nil && lesson.Incident == nil {
+				r.site.Complete(i)
+			}
 			return lesson
 		}
 	}

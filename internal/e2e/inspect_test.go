@@ -26,7 +26,7 @@ func (p *page) inspect(name string) {
 				.map(e => e.className || e.tagName).join()`); wide != "" {
 				p.t.Errorf("%s at %d px in %s: overflows: %s", name, size[0], language, wide)
 			}
-			p.photograph(fmt.Sprintf("%s-%d-%s", name, size[0], language))
+			p.photographAt(name, size[0], language)
 		}
 	}
 	p.resize(1440, 900)
@@ -54,6 +54,11 @@ func (p *page) prefer(feature, value string) {
 	if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, media); err != nil {
 		p.t.Fatal(err)
 	}
+}
+
+func (p *page) photographAt(name string, width int64, language string) {
+	p.t.Helper()
+	p.photograph(fmt.Sprintf("%s-%d-%s", name, width, language))
 }
 
 // photograph saves the page as NAME-dark.png and NAME-light.png, if GLASSLOG_SCREENSHOTS names a

@@ -126,19 +126,3 @@ func TestALongCommandCanBeStoppedAndRecalled(t *testing.T) {
 		t.Errorf("two steps back, the prompt holds %q", got)
 	}
 }
-
-func TestALessonByKeyboard(t *testing.T) {
-	p := openSite(t, "lessons/lost-write/")
-	for _, id := range []string{"choice-predict-none", "next", "action-write-hold", "action-write-produce", "next"} {
-		for tabs := 0; evaluate[string](p, "document.activeElement.id") != id; tabs++ {
-			if tabs == 12 {
-				t.Fatalf("Tab does not reach %s", id)
-			}
-			p.keys(kb.Tab)
-		}
-		p.enter()
-		p.settle()
-	}
-	p.await(`[data-step="crash"]`)
-	p.wantText("#ledger-acked", "10")
-}

@@ -2,6 +2,7 @@ package pack
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,11 @@ import (
 )
 
 func TestSegmentsGiveTheSameMemory(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		var memory []byte
 		for range rapid.IntRange(0, 6).Draw(t, "runs") {

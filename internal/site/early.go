@@ -108,7 +108,6 @@ func (p page) Contents() []link {
 func (p page) Base() string      { return p.base }
 func (p page) Build() string     { return p.version }
 func (p page) Policy() string    { return policy }
-func (p page) Styles() []string  { return p.linksTo(".css") }
 func (p page) Scripts() []string { return p.linksTo(".js", preferencesFile, bootFile) }
 func (p page) EngineBytes() int  { return len(p.files[p.assets[engineFile]].data) }
 

@@ -13,7 +13,7 @@
  */
 
 /** How long a page may take to come from the network before the kept one is shown. */
-const PATIENCE_MS = 1000;
+const PATIENCE_MS = 2000;
 
 /**
  * Keeps all of a build or nothing. The browser tries again at the next visit.

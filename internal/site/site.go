@@ -10,7 +10,6 @@ package site
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -29,7 +28,7 @@ const (
 	indexFile       = "index.html"
 
 	policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; " +
-		"img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'"
+		"img-src 'self'; font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'"
 )
 
 type file struct {
@@ -59,11 +58,9 @@ func build(assets fs.FS, lessons []course.Lesson, base string) (*site, error) {
 		return nil, err
 	}
 	s.addAsset("wasm_exec.js", glue)
-	data, err := json.Marshal(lessons)
-	if err != nil {
+	if err := s.addLessons(); err != nil {
 		return nil, err
 	}
-	s.addAsset("lessons.json", data)
 	s.version = versionOf(fmt.Append(nil, s.assets, appPages, pageSource, workerSource))
 
 	pages, err := s.pages()
@@ -106,38 +103,9 @@ func (s *site) add(path string, data []byte) {
 	s.files[path] = file{data: data, version: versionOf(data)}
 }
 
-func (s *site) addAsset(name string, data []byte) {
-	f := file{data: data, version: versionOf(data)}
-	stem, extension, _ := strings.Cut(name, ".")
-	s.assets[name] = assetsDir + stem + "-" + f.version + "." + extension
-	s.files[s.assets[name]] = f
-}
-
-func (s *site) addAssets(assets fs.FS) error {
-	return fs.WalkDir(assets, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
-			return err
-		}
-		data, err := fs.ReadFile(assets, name)
-		s.addAsset(name, data)
-		return err
-	})
-}
-
 // address is a path under the base, as a URL has it.
 func (s *site) address(path string) string {
 	return (&url.URL{Path: s.base + path}).EscapedPath()
-}
-
-// linksTo gives the addresses of the assets of one kind, in the order of their names.
-func (s *site) linksTo(extension string, except ...string) []string {
-	var links []string
-	for _, name := range slices.Sorted(maps.Keys(s.assets)) {
-		if strings.HasSuffix(name, extension) && !slices.Contains(except, name) {
-			links = append(links, s.address(s.assets[name]))
-		}
-	}
-	return links
 }
 
 // cleanBase takes a path with or without its outer slashes.

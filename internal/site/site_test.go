@@ -17,7 +17,7 @@ import (
 var oneLesson = []course.Lesson{{ID: "offsets"}}
 
 func assets(engine string) fstest.MapFS {
-	files := fstest.MapFS{"page.css": {Data: []byte("p{}")}, bootFile: {Data: []byte(";")}, preferencesFile: {Data: []byte(";")}, "icon.svg": {Data: []byte("<svg/>")}}
+	files := fstest.MapFS{"a.css": {Data: []byte("p{}")}, "b.css": {Data: []byte("i{mask:url(icon.svg)}")}, bootFile: {Data: []byte(";")}, preferencesFile: {Data: []byte(";")}, "icon.svg": {Data: []byte("<svg/>")}}
 	if engine != "" {
 		files[engineFile] = &fstest.MapFile{Data: []byte(engine)}
 	}
@@ -120,5 +120,16 @@ func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 		if left, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), c.want) || len(left) > 0 {
 			t.Errorf("base %q, id %q: got %v and %d files, want %q", c.base, c.id, err, len(left), c.want)
 		}
+	}
+}
+
+func TestStylesAreOneFileThatFindsTheOtherAssets(t *testing.T) {
+	s, err := build(assets("wasm"), oneLesson, "/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "p{}i{mask:url(" + filepath.Base(s.assets["icon.svg"]) + ")}"
+	if got := string(s.files[s.assets["style.css"]].data); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -15,6 +15,15 @@ async function download(url) {
 }
 
 /**
+ * @param {string} url of gzipped JSON, a value a line
+ * @returns {Promise<string[]>}
+ */
+async function unpackLines(url) {
+  const text = await new Response((await download(url)).body.pipeThrough(new DecompressionStream("gzip"))).text();
+  return text.split("\n");
+}
+
+/**
  * Shows how many of the compressed bytes have come.
  * @param {string} url
  * @returns {Promise<Response>}
@@ -37,11 +46,11 @@ async function unpack(url) {
 async function boot() {
   const { base, engine, lessons } = document.documentElement.dataset;
   const go = new Go();
-  const [wasm, text] = await Promise.all([
+  const [wasm, lines] = await Promise.all([
     WebAssembly.instantiateStreaming(unpack(engine), go.importObject),
-    download(lessons).then((response) => response.text()),
+    unpackLines(lessons),
   ]);
-  window.glasslog = { base, lessons: text };
+  window.glasslog = { base, lessons: lines };
   // Only now, so that the service worker finds the engine in the browser's cache. There is none over plain HTTP, but on localhost.
   navigator.serviceWorker?.register(`${base}offline.js`).catch((error) => console.warn("The site will not work offline:", error));
   await go.run(wasm.instance);

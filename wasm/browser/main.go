@@ -15,9 +15,13 @@ func main() {
 		log.Fatal("this program runs only in a browser: use `glasslog learn`")
 	}
 	given := goapp.Window().Get("glasslog")
-	site := &app.Site{Base: given.Get("base").String()}
-	if err := json.Unmarshal([]byte(given.Get("lessons").String()), &site.Lessons); err != nil {
-		log.Fatalf("reading lessons.json: %v", err)
+	read := func(line int, into any) {
+		if err := json.Unmarshal([]byte(given.Get("lessons").Index(line).String()), into); err != nil {
+			log.Fatalf("reading the lessons: %v", err)
+		}
 	}
+	site := &app.Site{Base: given.Get("base").String()}
+	read(0, &site.Lessons)
+	site.Complete = func(i int) { read(i+1, &site.Lessons[i]) }
 	app.Run(site)
 }
