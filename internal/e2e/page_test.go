@@ -26,7 +26,7 @@ func (p *page) do(what string, steps ...chromedp.Action[chromedp.Void]) {
 	ctx, cancel := context.WithTimeout(p.ctx, patience)
 	defer cancel()
 	if err := chromedp.Do(ctx, steps...); err != nil {
-		p.t.Fatalf("%s: %v\nThe page says:\n%s", what, err, p.text("body"))
+		p.t.Fatalf("%s: %v\nThe page says:\n%s", what, err, evaluate[string](p, "document.body.innerText"))
 	}
 }
 

@@ -26,7 +26,7 @@ func TestWrittenSiteWorksOnAPlainServerUnderASubPath(t *testing.T) {
 	p.click("#language", `a[href="/learn/kafka/lessons/lost-write/"]`)
 	p.await(`[data-partition="orders-0"]`)
 	evaluate[bool](p, "history.back(), true")
-	p.await(".home")
+	p.await("#showcase")
 
 	p.open("lessons/lost-write/")
 	p.awaitText("h1", "已确认的消息")
