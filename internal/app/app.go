@@ -102,7 +102,7 @@ func (r *root) content() app.UI {
 	case lesson != nil:
 		return &workbench{Site: r.site, Language: r.language, Lesson: lesson}
 	case r.at(r.site.sandboxPath()):
-		return &workbench{Site: r.site, Language: r.language, SeedText: r.address.Query().Get("seed")}
+		return &workbench{Site: r.site, Language: r.language, SeedText: r.address.Query().Get("seed"), Link: runIn(r.address)}
 	case r.at(r.site.Base):
 		return &homePage{Site: r.site, Language: r.language}
 	case r.at(r.site.servePath()):

@@ -11,7 +11,7 @@ import (
 	"github.com/glasslog/glasslog/internal/course"
 )
 
-// compare plays a run and its counter-run, and sets their figures side by side.
+// compare plays a run and its counter-run, and opens the two side by side.
 func (g *lessonGuide) compare(step *course.Step, state *stepState) []app.UI {
 	w, counter := g.w, step.Counter
 	body := []app.UI{app.Div().Class("action").Body(
@@ -32,6 +32,8 @@ func (g *lessonGuide) compare(step *course.Step, state *stepState) []app.UI {
 	}
 	return append(body,
 		g.comparison(step, state),
+		app.Div().Body(w.button("side-by-side-"+step.ID, w.session.Comparison() == nil, func() { w.session.Compare(state.runs[0], state.runs[1]) }).
+			Class("link").Text(w.say(words.SideBySide))),
 		app.Div().ID("comparison-outcome").Class("box", "tinted").Role("status").Body(g.markup("div", state.comparison.Outcome)),
 	)
 }
@@ -44,7 +46,10 @@ func (g *lessonGuide) playBoth(step *course.Step, state *stepState) {
 			state.comparison = &comparison
 		}
 	}, func(runs []*session.Run) {
-		state.runs = runs
+		if state.runs = runs; state.comparison != nil {
+			runs[0].Title, runs[1].Title = step.Counter.Original, step.Counter.Changed
+			g.w.session.Compare(runs[0], runs[1])
+		}
 		g.bringIntoView("comparison-outcome")
 	})
 }
@@ -59,7 +64,7 @@ func (g *lessonGuide) comparison(step *course.Step, state *stepState) app.UI {
 	for i, name := range g.columnNames(step.Counter) {
 		show := w.button("column-"+step.ID+"-"+strconv.Itoa(i), true, func() { w.session.Show(state.runs[i]) })
 		heads = append(heads, app.Th().Scope("col").Body(
-			show.Class("column").Aria("pressed", w.session.Shown() == state.runs[i]).Text(name),
+			show.Class("column").Aria("pressed", w.session.Shown() == state.runs[i] && w.session.Comparison() == nil).Text(name),
 		))
 	}
 	var rows []app.UI

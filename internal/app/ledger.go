@@ -10,13 +10,26 @@ import (
 // ledger shows what became of the records. The rarer figures appear once they are above zero.
 func ledger(l words.Language, figures view.Ledger) app.UI {
 	var cards []app.UI
-	for _, f := range []struct {
-		id     string
-		label  words.Phrase
-		value  int64
-		tone   words.Tone
-		always bool
-	}{
+	for _, f := range ledgerFigures(figures) {
+		if f.always || f.value > 0 {
+			cards = append(cards, app.Div().Class("card", only(f.value > 0, string(f.tone))).Body(
+				app.Dt().Text(l.Say(f.label)), app.Dd().ID("ledger-"+f.id).Text(f.value),
+			))
+		}
+	}
+	return app.Dl().Class("ledger").Aria("label", l.Say(words.Ledger)).Body(cards...)
+}
+
+type ledgerFigure struct {
+	id     string
+	label  words.Phrase
+	value  int64
+	tone   words.Tone
+	always bool
+}
+
+func ledgerFigures(figures view.Ledger) []ledgerFigure {
+	return []ledgerFigure{
 		{"sent", words.Sent, figures.Sent, words.Plain, true},
 		{"acked", words.Confirmed, figures.Acked, words.Plain, true},
 		{"pending", words.Pending, figures.Pending, words.Plain, true},
@@ -32,12 +45,5 @@ func ledger(l words.Language, figures view.Ledger) app.UI {
 		{"skipped", words.LedgerSkipped, figures.Skipped, words.Failure, false},
 		{"duplicated", words.Duplicated, figures.Duplicated, words.Risk, true},
 		{"lost", words.LostRecords, figures.Lost, words.Failure, true},
-	} {
-		if f.always || f.value > 0 {
-			cards = append(cards, app.Div().Class("card", only(f.value > 0, string(f.tone))).Body(
-				app.Dt().Text(l.Say(f.label)), app.Dd().ID("ledger-"+f.id).Text(f.value),
-			))
-		}
 	}
-	return app.Dl().Class("ledger").Aria("label", l.Say(words.Ledger)).Body(cards...)
 }

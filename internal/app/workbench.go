@@ -2,7 +2,6 @@ package app
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -13,9 +12,6 @@ import (
 	"github.com/glasslog/glasslog/internal/course"
 )
 
-// redrawEvery spaces the pictures of a long command, which would otherwise be mostly drawing.
-const redrawEvery = 150 * time.Millisecond
-
 // workbench is the page of a lesson or of the sandbox: a guide beside the stage, the ledger,
 // the clock and the inspectors. It owns the session and drives it.
 type workbench struct {
@@ -24,20 +20,26 @@ type workbench struct {
 	Language words.Language
 	Lesson   *course.Lesson // nil in the sandbox
 	SeedText string         // the sandbox's seed, as the address gives it
+	Link     string         // the address's fragment, if it holds a run
 
-	ctx       app.Context
-	session   *session.Session
-	guide     interface{ render() app.UI }
-	terminal  terminal
-	tab       tab  // the learner's choice, if any
-	tall      bool // the inspectors take room from the stage
-	selected  proto.TopicPartition
-	record    *view.RecordRef // the selected one, if any
-	scene     scene
-	width     int // inside a card of the stage, in pixels
-	picture   session.Picture
-	drawnAt   time.Time
-	scheduled bool
+	ctx      app.Context
+	session  *session.Session
+	guide    interface{ render() app.UI }
+	terminal terminal
+	tab      tab  // the learner's choice, if any
+	tall     bool // the inspectors take room from the stage
+	selected proto.TopicPartition
+	record   *view.RecordRef // the selected one, if any
+	scene    scene
+	width    int // inside a card of the stage, in pixels
+	picture  session.Picture
+
+	driver
+	panes      painter // rations the drawing of all that is not the stage
+	trackWidth int     // the timeline's, in pixels
+	holding    bool    // the stage's height, while the past is on show
+	sharing    sharing
+	arrival    *arrival
 }
 
 // CompoID makes go-app start afresh when the address changes, but not with the language.
@@ -45,10 +47,13 @@ func (w *workbench) CompoID() string {
 	if w.Lesson != nil {
 		return "lesson " + w.Lesson.ID
 	}
-	return "sandbox " + w.SeedText
+	return "sandbox " + w.SeedText + "#" + w.Link
 }
 
-func (w *workbench) OnInit() { w.startOver() }
+func (w *workbench) OnInit() {
+	w.startOver()
+	w.openLink()
+}
 
 func (w *workbench) OnMount(ctx app.Context) {
 	w.ctx = ctx
@@ -59,6 +64,7 @@ func (w *workbench) OnResize(app.Context) {
 	const cardInset = 2 * (14 + 1)                                     // padding and border, as in stage.css
 	if stage := app.Window().GetElementByID("stage"); stage.Truthy() { // an open incident has none
 		w.width = stage.Get("clientWidth").Int() - cardInset
+		w.trackWidth = app.Window().GetElementByID("track").Get("clientWidth").Int()
 	}
 	w.changed()
 }
@@ -77,46 +83,6 @@ func (w *workbench) startOver() {
 	}
 	guide := newSandboxGuide(w)
 	w.session, w.guide = session.New(guide.seed), guide
-}
-
-// changed takes a new picture, and makes sure that queued work gets done.
-func (w *workbench) changed() {
-	w.look()
-	w.schedule(0)
-}
-
-func (w *workbench) look() {
-	w.picture = w.session.Look(w.window())
-	w.drawnAt = time.Now()
-}
-
-// schedule uses the browser's timer. Go's would fire without the browser getting a turn,
-// whenever drawing takes longer than the pause.
-func (w *workbench) schedule(pause time.Duration) {
-	if w.scheduled {
-		return
-	}
-	w.scheduled = true
-	var wake app.Func
-	wake = app.FuncOf(func(app.Value, []app.Value) any {
-		wake.Release()
-		w.ctx.Dispatch(w.advance)
-		return nil
-	})
-	app.Window().Call("setTimeout", wake, pause.Milliseconds())
-}
-
-func (w *workbench) advance(ctx app.Context) {
-	w.scheduled = false
-	pause, settled, more := w.session.Advance()
-	if settled || time.Since(w.drawnAt) > redrawEvery {
-		w.look()
-	} else {
-		ctx.PreventUpdate()
-	}
-	if more {
-		w.schedule(pause)
-	}
 }
 
 // button makes a button that changes the workbench. go-app keeps an element's old handler
@@ -157,15 +123,24 @@ func (w *workbench) Render() app.UI {
 	if guide, ok := w.guide.(*lessonGuide); ok {
 		banner = guide.banner()
 	}
-	return app.Main().ID("main").Class("workbench").DataSet("busy", w.session.Busy()).Body(
-		w.guide.render(),
-		app.Div().Class("lab").Body(
+	s := w.session
+	w.panes.begin(s.Playing() || s.Busy())
+	stage := w.stage
+	if c := s.Comparison(); c != nil {
+		stage = func() app.UI { return w.versus(c) }
+	}
+	return app.Main().ID("main").Class("workbench").DataSet("busy", s.Busy()).Body(
+		w.panes.part("guide", w.guide.render),
+		app.Div().Class("lab", only(w.holding, "rewound")).Body(
 			w.sheetHeader(),
+			w.crashNotice(),
+			w.arrivalNotice(),
 			app.Div().Class("banner-slot").Body(banner),
-			w.stage(),
-			ledger(w.Language, w.picture.Cluster.Ledger),
+			stage(),
+			w.panes.part("ledger", func() app.UI { return ledger(w.Language, w.picture.Cluster.Ledger) }),
 			w.transport(),
-			w.inspectors(),
+			w.panes.part("inspectors", w.inspectors),
 		),
+		w.shareDialog(),
 	)
 }

@@ -40,6 +40,7 @@ func TestLesson5ByClicking(t *testing.T) {
 	p.click("#compare-compare")
 	p.wantText(`[data-figure="ledger.acked"] td`, "10\n10")
 	p.wantText(`[data-figure="ledger.lost"] td`, "10\n0")
+	p.click("#column-compare-1")
 	p.wantIn(".banner", "acks=all")
 	p.wantText("#ledger-lost", "0")
 	p.wantCount(".cell:not(.lost, .unreplicated)", 30)

@@ -101,7 +101,7 @@ func TestAMessageMovesWithSimulatedTime(t *testing.T) {
 	p.run("lab delay 1 controller 10s\nlab wait 4s")
 	const place = `document.querySelector(".messages circle").cx.baseVal.value`
 	before := evaluate[float64](p, place)
-	p.click("#forward")
+	p.run("lab wait 1s")
 	if after := evaluate[float64](p, place); after <= before {
 		t.Errorf("a message from broker 1 to the controller went from x=%v to x=%v", before, after)
 	}

@@ -42,8 +42,18 @@ async function unpack(url) {
   return new Response(wasm, { headers: { "Content-Type": "application/wasm" } });
 }
 
+/** Escapes each stray % in a damaged link, which Go would not take for an address at all. */
+function mendFragment() {
+  const mended = location.hash.replace(/%(?![0-9a-f]{2})/gi, "%25");
+  if (mended !== location.hash) {
+    history.replaceState(null, "", mended);
+  }
+}
+
 /** @returns {Promise<void>} */
 async function boot() {
+  mendFragment();
+  addEventListener("popstate", mendFragment);
   const { base, engine, lessons } = document.documentElement.dataset;
   const go = new Go();
   const [wasm, lines] = await Promise.all([

@@ -16,11 +16,18 @@ type forking struct {
 	until time.Duration
 }
 
-// Runs is those that can be shown or compared, the oldest first.
+// Runs is the learner's own runs, all forks and what they were forked from, the oldest first.
 func (s *Session) Runs() []*Run { return s.runs }
 
-// Keep adds a run to the session's list.
-func (s *Session) Keep(run *Run) {
+// Numbered is the one of Runs with that number, or else the one on show.
+func (s *Session) Numbered(number int) *Run {
+	if at := slices.IndexFunc(s.runs, func(r *Run) bool { return r.Number == number }); at >= 0 {
+		return s.runs[at]
+	}
+	return s.shown
+}
+
+func (s *Session) keep(run *Run) {
 	if slices.Contains(s.runs, run) {
 		return
 	}
@@ -30,7 +37,7 @@ func (s *Session) Keep(run *Run) {
 	}
 	s.runs = append(s.runs, run)
 	if len(s.runs) > keptRuns {
-		oldest := slices.IndexFunc(s.runs, func(r *Run) bool { return r != s.main && r != s.shown })
+		oldest := slices.IndexFunc(s.runs, func(r *Run) bool { return r != s.main && r != s.shown && r != run })
 		s.runs = slices.Delete(s.runs, oldest, oldest+1)
 	}
 }
@@ -52,9 +59,9 @@ func (r *Run) follow(lesson *course.Lesson) {
 
 // put shows the present of a run.
 func (s *Session) put(run *Run) {
-	s.Keep(run)
 	s.shown, s.past, s.comparison = run, nil, nil
 	if run.own {
+		s.keep(run)
 		s.main = run
 	}
 }
@@ -72,20 +79,12 @@ func (s *Session) Open(seed uint64, script string, done func(error)) {
 	}
 	s.put(run)
 	s.queue = append(s.queue, func() {
-		err := run.check(script)
+		commands, err := s.admit(run, script)
 		if err == nil {
-			err = s.performAll(run, script, false)
+			err = s.performAll(run, commands, false)
 		}
 		done(err)
 	})
-}
-
-// Script leads to the moment on show.
-func (s *Session) Script() string {
-	if s.past != nil {
-		return s.shown.lab.ScriptTo(s.past)
-	}
-	return s.shown.Script()
 }
 
 // Forking reports whether a fork is being replayed, and how far it has come.
@@ -112,15 +111,20 @@ func (s *Session) fork(parent *Run, script string, at time.Duration) *Run {
 		newRun = s.newOwnRun
 	}
 	run := newRun(parent.Seed)
-	run.ForkOf, run.ForkedAtMs = parent.Number, at.Milliseconds()
 	s.forking = &forking{run, at}
-	err := run.execute(script)
+	commands, err := split(script)
+	if err == nil {
+		err = s.performAll(run, commands, false)
+	}
 	s.forking = nil
 	if err != nil {
 		parent.transcript.add(Line{Err: err})
 		s.queue = nil // it was meant for the fork
 		return nil
 	}
+	s.keep(parent)
+	s.keep(run)
+	run.ForkOf, run.ForkedAtMs = parent.Number, at.Milliseconds()
 	s.put(run)
 	return run
 }

@@ -15,7 +15,7 @@ import (
 type Comparison struct {
 	Runs     [2]*Run
 	Pictures [2]Picture // of the moment on show, as of the last Look
-	Ends     [2]Picture
+	Ends     [2]view.Ledger
 	// Command and Event are the first that differ, or nil if none does.
 	Command *Difference[Act]
 	Event   *Difference[event.Entry]
@@ -35,17 +35,13 @@ type Act struct {
 	Command string
 }
 
-func (r *Run) noteAct(command string) {
+func (r *Run) noteAct(atMs int64, command string) {
 	for _, passive := range []string{"lab wait ", "lab step ", "lab until ", "lab expect ", "lab interrupt "} {
 		if strings.HasPrefix(command, passive) {
 			return
 		}
 	}
-	act := Act{Command: strings.TrimSpace(command)}
-	if len(r.lab.Frames()) > 0 { // or asking would start a cluster that lab cluster then replaces
-		act.AtMs = r.end().Milliseconds()
-	}
-	r.acts = append(r.acts, act)
+	r.acts = append(r.acts, Act{atMs, strings.TrimSpace(command)})
 }
 
 // Comparison is the one on show, if any.
@@ -54,12 +50,10 @@ func (s *Session) Comparison() *Comparison { return s.comparison }
 // Compare shows two runs side by side, at their ends. Show, or any command, ends that.
 func (s *Session) Compare(a, b *Run) {
 	s.Stop()
-	s.Keep(a)
-	s.Keep(b)
 	if s.shown != a && s.shown != b {
 		s.put(b)
 	}
-	c := &Comparison{Runs: [2]*Run{a, b}, Ends: [2]Picture{a.Look(view.Window{}), b.Look(view.Window{})}}
+	c := &Comparison{Runs: [2]*Run{a, b}, Ends: [2]view.Ledger{a.Look(s.window).Cluster.Ledger, b.Look(s.window).Cluster.Ledger}}
 	c.Command = firstDifference(a.acts, b.acts, func(a Act) int64 { return a.AtMs })
 
 	left, right := a.lab.Events(0), b.lab.Events(0)
@@ -69,6 +63,14 @@ func (s *Session) Compare(a, b *Run) {
 
 	s.comparison, s.past = c, nil
 	s.head = s.end()
+}
+
+// EndComparison goes back to the one run on show, at the same moment.
+func (s *Session) EndComparison() {
+	if s.Past() {
+		s.past = s.shown.frameAt(s.head)
+	}
+	s.comparison, s.playing = nil, false
 }
 
 func firstDifference[T any](a, b []T, atMs func(T) int64) *Difference[T] {

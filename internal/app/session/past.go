@@ -5,6 +5,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/sim"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
@@ -26,7 +27,7 @@ const (
 
 // Look takes a picture of the moment on show. Frames are recorded with the latest window.
 func (s *Session) Look(window view.Window) Picture {
-	s.window = window
+	s.window, s.looked = window, nil
 	s.shown.lab.Record(window)
 	switch {
 	case s.comparison != nil:
@@ -37,7 +38,17 @@ func (s *Session) Look(window view.Window) Picture {
 	case s.past != nil:
 		return s.shown.recall(s.past)
 	}
+	s.looked = s.shown
 	return s.shown.Look(window)
+}
+
+// Glance is a cheap Look for a present that is playing. Only the clock, the messages and the hash
+// are newer than the last Look.
+func (s *Session) Glance() Picture {
+	if s.past != nil || s.comparison != nil || s.looked != s.shown {
+		return s.Look(s.window)
+	}
+	return s.shown.glance()
 }
 
 // Past reports whether the moment on show is a recorded one.
@@ -106,6 +117,15 @@ func (s *Session) Step(d Direction) {
 	}
 }
 
+// Leap pauses and moves by a tenth of the run, and at least by one recorded moment.
+func (s *Session) Leap(d Direction) {
+	from, end := s.Extent()
+	s.ScrubTo(from + int64(d)*end/10)
+	if to, _ := s.Extent(); to == from {
+		s.move(d, func(*sim.Frame) bool { return true })
+	}
+}
+
 // Jump pauses and moves to the nearest notable event, or else as far as the run goes. On from
 // the present, it lets time pass until there is one.
 func (s *Session) Jump(d Direction) {
@@ -161,11 +181,11 @@ func (r *Run) recorded() []*sim.Frame {
 	return frames
 }
 
-// Marks is the frames that show a notable event.
-func (r *Run) Marks() (marks []*sim.Frame) {
+// Marks is the notable events that frames show: faults, elections and the like.
+func (r *Run) Marks() (marks []event.Entry) {
 	for _, f := range r.lab.Frames() {
 		if f.Notable != nil {
-			marks = append(marks, f)
+			marks = append(marks, *f.Notable)
 		}
 	}
 	return marks
@@ -179,6 +199,14 @@ func (r *Run) end() time.Duration {
 		return frames[len(frames)-1].At
 	}
 	return 0
+}
+
+// endMs is 0 until a command has used the cluster: asking would start one that lab cluster replaces.
+func (r *Run) endMs() int64 {
+	if len(r.lab.Frames()) == 0 {
+		return 0
+	}
+	return r.end().Milliseconds()
 }
 
 // frameAt is the last frame up to a time, if there is any.

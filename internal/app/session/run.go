@@ -1,8 +1,10 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/glasslog/glasslog/internal/codec"
 	"github.com/glasslog/glasslog/internal/core/event"
@@ -17,7 +19,8 @@ const keptEvents = 200
 // Run is one lab and its transcript. It is a course.Lab.
 type Run struct {
 	Seed   uint64
-	Number int // from 1, once the session keeps it
+	Number int         // from 1, once the session lists it
+	Title  course.Text // of a run made aside, if its maker gives it one
 	// ForkOf is the number of the run that this one left at ForkedAtMs, or 0.
 	ForkOf     int
 	ForkedAtMs int64
@@ -27,6 +30,8 @@ type Run struct {
 	yield      func() error
 	judged     func(script string) (string, error) // Run, or a player's Run on top of it
 	transcript transcript
+	underWay   string     // the command
+	began      *sim.Frame // the last before it
 	crash      *CrashError
 	picture    Picture
 	own        bool // the learner's, not one made aside
@@ -52,8 +57,14 @@ type CrashError struct {
 func (e *CrashError) Error() string { return "the engine crashed: " + e.Cause }
 
 func (s *Session) newRun(seed uint64) *Run {
-	r := &Run{Seed: seed, yield: s.yield}
-	r.lab = sim.New(sim.Options{Seed: seed, Codecs: codec.All, Yield: s.yield, Output: &r.transcript, Witness: true})
+	r := &Run{Seed: seed}
+	r.yield = func() error {
+		if r.crash != nil { // a look has crashed while a command was under way
+			return r.crash
+		}
+		return s.yield()
+	}
+	r.lab = sim.New(sim.Options{Seed: seed, Codecs: codec.All, Yield: r.yield, Output: &r.transcript, Witness: true})
 	r.lab.Record(s.window)
 	r.judged = r.Run
 	return r
@@ -82,38 +93,43 @@ func (r *Run) Run(script string) (string, error) {
 }
 
 func (r *Run) guarded(command string) (output string, err error) {
-	err = r.guard(command, func() (err error) {
-		r.noteAct(command)
-		output, err = r.lab.Run(command)
+	r.underWay, r.began = command, r.frameAt(math.MaxInt64)
+	defer func() { r.underWay = "" }()
+	err = r.guard(func() (err error) {
+		atMs := r.endMs()
+		if output, err = r.lab.Run(command); err == nil || errors.Is(err, ErrStopped) {
+			r.noteAct(atMs, command)
+		}
 		return err
 	})
 	return output, err
 }
 
 // guard turns a panic of the engine, in a command or in a look, into the end of the run.
-func (r *Run) guard(command string, use func() error) (err error) {
+func (r *Run) guard(use func() error) (err error) {
 	if r.crash != nil {
 		return r.crash
 	}
-	before := r.lastFrame()
 	defer func() {
-		cause := recover()
-		if cause == nil {
-			return
+		if cause := recover(); cause != nil {
+			err = r.crashed(fmt.Sprint(cause))
 		}
-		r.crash = &CrashError{Cause: fmt.Sprint(cause), Script: r.lab.Script() + command, Sound: r.lab.Script()}
-		if last := r.lastFrame(); last != nil {
-			r.picture = r.recall(last)
-			if last != before || command == "" {
-				r.crash.Sound = r.lab.ScriptTo(last)
-			}
-		}
-		err = r.crash
 	}()
 	return use()
 }
 
-func (r *Run) lastFrame() *sim.Frame { return r.frameAt(math.MaxInt64) }
+func (r *Run) crashed(cause string) error {
+	done := r.lab.Script()
+	r.crash = &CrashError{Cause: cause, Script: done + r.underWay, Sound: done}
+	if last := r.frameAt(math.MaxInt64); last != nil {
+		r.picture = r.recall(last)
+		// A Kafka command cannot be replayed in part: it would wind up, and might crash again.
+		if r.underWay == "" || last != r.began && strings.HasPrefix(r.underWay, "lab ") {
+			r.crash.Sound = r.lab.ScriptTo(last)
+		}
+	}
+	return r.crash
+}
 
 // Crash is the panic that ended the run, if any.
 func (r *Run) Crash() *CrashError { return r.crash }
@@ -121,7 +137,7 @@ func (r *Run) Crash() *CrashError { return r.crash }
 // Inspect lets look read the lab as it is at the run's present. After a crash, which look may
 // itself cause, it is not called.
 func (r *Run) Inspect(look func(*sim.Lab)) {
-	_ = r.guard("", func() error { // Crash has the error
+	_ = r.guard(func() error { // Crash has the error
 		look(r.lab)
 		return nil
 	})
@@ -129,7 +145,7 @@ func (r *Run) Inspect(look func(*sim.Lab)) {
 
 // Holds is the lab's Holds.
 func (r *Run) Holds(condition string) (holds bool, err error) {
-	err = r.guard("", func() (err error) {
+	err = r.guard(func() (err error) {
 		holds, err = r.lab.Holds(condition)
 		return err
 	})
@@ -138,7 +154,7 @@ func (r *Run) Holds(condition string) (holds bool, err error) {
 
 // Figure is the lab's Figure.
 func (r *Run) Figure(name string) (n int64, err error) {
-	err = r.guard("", func() (err error) {
+	err = r.guard(func() (err error) {
 		n, err = r.lab.Figure(name)
 		return err
 	})
@@ -160,9 +176,18 @@ func (r *Run) Replay() (script, hash string) {
 // Transcript is the latest commands and what came of them.
 func (r *Run) Transcript() []Line { return r.transcript.copy() }
 
+// glance is Look for the clock, the messages and the hash. The rest is as of the last Look.
+func (r *Run) glance() Picture {
+	r.Inspect(func(lab *sim.Lab) {
+		lab.Glance(&r.picture.Cluster)
+		r.picture.Hash = lab.TraceHash()
+	})
+	return r.picture
+}
+
 // Look takes a picture of the run's present. After a crash it gives the last one recorded.
 func (r *Run) Look(window view.Window) Picture {
-	_ = r.guard("", func() error { // Crash has the error
+	_ = r.guard(func() error { // Crash has the error
 		count := r.lab.EventCount()
 		r.picture = Picture{
 			Cluster: r.lab.View(window), Events: r.lab.EventsBefore(count, keptEvents), EventCount: count, Hash: r.lab.TraceHash(),

@@ -37,6 +37,7 @@ type Session struct {
 	main, shown *Run
 	queue       []func()
 	current     *task
+	inside      bool // the work in hand is running, and so is the caller
 	playing     bool
 	playedAt    time.Time
 
@@ -44,6 +45,7 @@ type Session struct {
 	runs       []*Run
 	numbered   int
 	window     view.Window
+	looked     *Run          // whose present the last Look showed
 	past       *sim.Frame    // on show, if any
 	head       time.Duration // the time on show, in the past or in a comparison
 	comparison *Comparison
@@ -95,14 +97,12 @@ func (s *Session) Press(script string) { s.submit(script, true) }
 
 func (s *Session) submit(script string, paced bool) {
 	if s.comparison != nil {
-		if s.Past() {
-			s.past = s.shown.frameAt(s.head)
-		}
-		s.comparison, s.playing = nil, false
+		s.EndComparison()
 	}
 	run, past := s.shown, s.past
 	s.queue = append(s.queue, func() {
-		if run.check(script) != nil {
+		commands, err := s.admit(run, script)
+		if err != nil {
 			return
 		}
 		if past != nil && run == s.shown {
@@ -111,25 +111,15 @@ func (s *Session) submit(script string, paced bool) {
 			run = s.shown // an earlier command has made the fork
 		}
 		if run != nil {
-			_ = s.performAll(run, script, paced) // the transcript has it
+			_ = s.performAll(run, commands, paced) // the transcript has it
 		}
 	})
 }
 
-// check refuses a malformed script. As in a script file, none of it runs.
-func (r *Run) check(script string) error {
-	err := sim.Check(script)
-	if err != nil {
-		r.transcript.refuse(script, err)
-	}
-	return err
-}
-
-func (s *Session) performAll(run *Run, script string, paced bool) error {
-	commands := course.Commands(script)
+func (s *Session) performAll(run *Run, commands []string, paced bool) error {
 	for i, command := range commands {
 		run.transcript.endWait()
-		if err := s.perform(run, command, paced); err != nil {
+		if err := s.perform(run, course.Commands(command)[0], paced); err != nil {
 			run.transcript.fail(err, len(commands)-i-1)
 			return err
 		}
@@ -165,7 +155,6 @@ func (s *Session) Aside(work func(course.NewLab), done func([]*Run)) {
 			return s.shown
 		})
 		done(runs)
-		s.Keep(s.shown)
 	})
 }
 
@@ -193,14 +182,20 @@ func (s *Session) Play(on bool) {
 }
 
 // Stop pauses, drops the queued work and interrupts the work in hand, which ends before Stop
-// returns. The run goes on from where it was interrupted.
+// returns, unless it is the caller. The run goes on from where it was interrupted.
 func (s *Session) Stop() {
 	s.playing, s.queue = false, nil
-	if s.current != nil {
+	if s.current != nil && !s.inside {
 		s.current.stopped = true
-		s.current.resume()
+		s.resume()
 		s.current = nil
 	}
+}
+
+func (s *Session) resume() (pause time.Duration, unfinished bool) {
+	s.inside = true
+	defer func() { s.inside = false }()
+	return s.current.resume()
 }
 
 // Advance does a slice of work. If there is more, the caller calls again after the pause.
@@ -209,9 +204,8 @@ func (s *Session) Advance() (pause time.Duration, settled, more bool) {
 	if s.current == nil && !s.begin() {
 		return 0, true, false
 	}
-	t := s.current
-	t.deadline = time.Now().Add(slice)
-	if pause, unfinished := t.resume(); unfinished {
+	s.current.deadline = time.Now().Add(slice)
+	if pause, unfinished := s.resume(); unfinished {
 		return pause, pause != breath, true
 	}
 	s.current = nil
@@ -258,10 +252,9 @@ func (s *Session) tick() {
 	}
 }
 
-// yield gives the browser its turn once the slice is used up. There is no task when a first
-// look at a lab starts its cluster.
+// yield gives the browser its turn once the slice is used up, unless the page itself is the caller.
 func (s *Session) yield() error {
-	if t := s.current; t == nil || !t.stopped && time.Now().Before(t.deadline) {
+	if t := s.current; !s.inside || !t.stopped && time.Now().Before(t.deadline) {
 		return nil
 	}
 	return s.rest(breath)

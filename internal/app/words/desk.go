@@ -65,15 +65,6 @@ var (
 	FormMembers     = Phrase{"Members", "成员数"}
 	FormWork        = Phrase{"Work per record", "每条处理耗时"}
 	FormMissing     = Phrase{"Fill in “%s”.", "请填写“%s”。"}
-	Script          = Phrase{"Import and export", "导入与导出"}
-	ExportScript    = Phrase{"Download this run's script", "下载本次运行的脚本"}
-	ImportFile      = Phrase{"Open a script file", "打开脚本文件"}
-	ImportText      = Phrase{"Or paste a script", "或粘贴一段脚本"}
-	ImportScript    = Phrase{"Import as a new run", "导入为新的运行"}
-	ImportEmpty     = Phrase{"The script has no commands.", "脚本里没有任何命令。"}
-	ImportTooLong   = Phrase{"A script may have at most 1 MiB.", "脚本不能超过 1 MiB。"}
-	ImportUnread    = Phrase{"The browser could not read the file.", "浏览器无法读取这个文件。"}
-	ImportRefused   = Phrase{"Nothing was imported, and this run is unchanged: %v", "没有导入任何内容，当前运行保持不变：%v"}
 )
 
 // The reference and its calculator.

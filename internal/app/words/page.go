@@ -81,17 +81,8 @@ var (
 	DescribeTopic = Phrase{"Describe the topic", "查看 topic 详情"}
 )
 
-// Time and the inspectors.
+// The inspectors.
 var (
-	Play         = Phrase{"Play", "播放"}
-	Pause        = Phrase{"Pause", "暂停"}
-	Stop         = Phrase{"Stop", "停止"}
-	OneEvent     = Phrase{"Step one event", "单步执行"}
-	OneSecond    = Phrase{"Wait one second", "前进一秒"}
-	Speed        = Phrase{"Speed", "速度"}
-	Time         = Phrase{"Simulated time", "模拟时间"}
-	Elected      = Phrase{"%d elected", "%d 当选"}
-	Truncated    = Phrase{"%d truncates", "%d 截断日志"}
 	Seed         = Phrase{"Seed", "种子"}
 	TraceHash    = Phrase{"Trace", "轨迹哈希"}
 	Why          = Phrase{"Why", "原因"}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
@@ -21,7 +22,8 @@ const (
 )
 
 const (
-	finestGrid   = 100 * time.Millisecond // between the frames of a young run in which nothing is decided
+	finestGrid   = 100 * time.Millisecond // between the frames of a young run while records flow
+	idleGrid     = time.Second            // and while none does, and nothing is decided
 	recentFrames = 64                     // which are thinned less, for stepping back from the present
 	smallFrame   = 64 << 10               // bytes. A larger one must be earned by the engine's work
 )
@@ -50,6 +52,7 @@ type recording struct {
 	seen     int // events looked through
 	notable  *event.Entry
 	work     int64         // the meter's, at the last frame
+	sent     view.Ledger   // what clients had done by then
 	crowding time.Duration // the mean distance of frames at the last thinning
 	gap      time.Duration // until the next frame. It is short after a notable event
 }
@@ -63,6 +66,13 @@ func (l *Lab) Frames() []*Frame { return l.recording.frames }
 
 // Elapsed is the simulated time since the run began.
 func (l *Lab) Elapsed() time.Duration { return l.cluster().elapsed() }
+
+// Glance updates the parts of a picture that move from one millisecond to the next. It costs a
+// small part of a View.
+func (l *Lab) Glance(picture *view.Cluster) {
+	c := l.cluster()
+	picture.AtMs, picture.Messages = c.elapsed().Milliseconds(), c.world.Messages(c.origin)
+}
 
 // IsPresent reports whether nothing has happened since a frame.
 func (l *Lab) IsPresent(f *Frame) bool {
@@ -83,13 +93,24 @@ func (l *Lab) EventsBefore(index, n int) []event.Entry {
 
 // notability ranks the events that a timeline marks. It is 0 for the others.
 func notability(e event.Event) int {
-	switch e.(type) {
-	case event.FaultInjected, event.ProcessHalted, event.LinkHeld, event.LinkDelayed:
-		return 3
-	case event.LeaderElected, event.LeaderLost, event.LogTruncated:
+	// What befalls the learner's own partition is named before the same in an internal one.
+	in := func(tp proto.TopicPartition, rank int) int {
+		return rank - int(oneIf(proto.IsInternalTopic(tp.Topic)))
+	}
+	switch e := e.(type) {
+	case event.FaultInjected, event.ProcessHalted, event.LinkHeld, event.LinkDelayed, event.MessageDropped,
+		event.RefusalInjected, event.HandlerThrew, event.DiskSet, event.SpeedSet:
+		return 5
+	case event.LeaderElected:
+		return in(e.Partition, 4)
+	case event.LeaderLost:
+		return in(e.Partition, 4)
+	case event.LogTruncated:
+		return in(e.Partition, 4)
+	case event.ControllerElected, event.Healed, event.RebalanceCompleted:
 		return 2
-	case event.Healed, event.RebalanceCompleted:
-		return 1
+	case event.ISRChanged:
+		return in(e.Partition, 1)
 	}
 	return 0
 }
@@ -100,7 +121,7 @@ func (l *Lab) recordBetween(must bool) {
 	if r.window == nil || !l.touched {
 		return
 	}
-	if must || l.frameDue() || l.Elapsed()-r.last().At >= finestGrid && l.frameEarned() {
+	if must || l.frameDue() || l.Elapsed()-r.last().At >= finestGrid && l.recordsFlow() && l.frameEarned() {
 		l.takeFrame(l.journal.lastWait())
 	}
 }
@@ -129,15 +150,20 @@ func (l *Lab) frameDue() bool {
 		return true
 	}
 	l.findNotable()
-	gap := r.gap
-	switch {
+	gap, since := r.gap, l.Elapsed()-r.last().At
+	switch grid := max(finestGrid, r.crowding); {
 	case r.notable != nil:
 		gap = r.crowding / 1024
 	case r.seen > r.last().Events:
 		gap = min(gap, r.crowding/8)
+	case since >= grid && l.recordsFlow():
+		gap = grid
 	}
-	return l.Elapsed()-r.last().At >= gap && l.frameEarned()
+	return since >= gap && l.frameEarned()
 }
+
+// recordsFlow reports whether a client has sent, heard of or handled a record since the last frame.
+func (l *Lab) recordsFlow() bool { return l.current.ledger.Histories() != l.recording.sent }
 
 // frameEarned keeps the picturing of a huge cluster from costing more than running it.
 func (l *Lab) frameEarned() bool {
@@ -177,14 +203,14 @@ func (l *Lab) takeFrame(rest string) {
 	}
 	f.bytes = len(rest) + pack(&f.Cluster)
 	r.frames, r.bytes = append(r.frames, f), r.bytes+f.bytes
-	r.notable, r.work = nil, l.meter.work
+	r.notable, r.work, r.sent = nil, l.meter.work, l.current.ledger.Histories()
 	if len(r.frames) > MaxFrames || r.bytes > MaxFrameBytes {
 		for len(r.frames) > 2 && (len(r.frames) > MaxFrames*3/4 || r.bytes > MaxFrameBytes*3/4) {
 			r.thin()
 		}
 		r.crowding = f.At / time.Duration(len(r.frames))
 	}
-	switch grid := max(finestGrid, r.crowding); {
+	switch grid := max(idleGrid, r.crowding); {
 	case f.Notable != nil:
 		r.gap = max(time.Millisecond, r.crowding/64)
 	case r.gap == 0:

@@ -21,7 +21,7 @@ type Options struct {
 	Seed   uint64
 	Codecs record.Codecs
 	Limits Limits
-	// Yield, if set, is called every few thousand events. It may look at the lab. An error
+	// Yield, if set, is called every few hundred events. It may look at the lab. An error
 	// interrupts the command under way, and leaves the lab usable.
 	Yield func() error
 	// Output, if set, gets what commands print as they print it.

@@ -48,7 +48,7 @@ type meter struct {
 	piped     int64 // bytes held by the pipeline under way
 }
 
-const yieldEvery = 2048
+const yieldEvery = 256
 
 // spend counts the handling of some records and bytes.
 func (m *meter) spend(records, bytes int) { m.work += int64(records + bytes>>10) }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/codec"
 	"github.com/glasslog/glasslog/internal/core/sim"
+	"github.com/glasslog/glasslog/internal/share"
 )
 
 // maxScriptBytes only ends the reading of an endless input; the lab's own limit is lower.
@@ -23,17 +24,25 @@ func simCommand() *cobra.Command {
 		Short: "Run a lab script in the simulator",
 		Long:  "Run a lab script in the simulator. It exits with 0, with 1 if an expect fails, or with 2 on a script error.",
 		Args:  oneArgument("a script's file or - for standard input"),
-		RunE:  action(func(args []string) error { return simulate(args[0], seed, asJSON) }),
 	}
-	command.Flags().Uint64Var(&seed, "seed", 1, "the seed `N` of the run")
+	command.RunE = action(func(args []string) error { return simulate(args[0], seed, command.Flags().Changed("seed"), asJSON) })
+	command.Flags().Uint64Var(&seed, "seed", 1, "the seed `N` of the run; an exported script has its own default")
 	command.Flags().BoolVar(&asJSON, "json", false, "print one object with the trace hash, the ledger and the output")
 	return command
 }
 
-func simulate(path string, seed uint64, asJSON bool) error {
+func simulate(path string, seed uint64, seedGiven, asJSON bool) error {
 	script, err := readScript(path)
 	if err != nil {
 		return exit{exitUsage, err}
+	}
+	// The lab has its own words for a script that is too long.
+	exported, err := share.ReadFile(script[:min(len(script), share.MaxFileBytes)], seed)
+	if err != nil {
+		return exit{exitUsage, err}
+	}
+	if !seedGiven {
+		seed = exported.Seed
 	}
 	options := sim.Options{Seed: seed, Codecs: codec.All}
 	if !asJSON {
