@@ -29,9 +29,10 @@ steps:
       A group saves its place in each partition. This is its **committed offset**. The records past
       that place are its **lag**: the work still to do.
 
-      Watch the lag of each partition.
+      After the rush, describe the group. In the terminal, compare the `LAG` of each partition.
     actions:
       send: Send 30 orders a second for 10 seconds
+      describe: Describe the group
     goals:
       first-rush: Get Monday's 300 orders confirmed
 

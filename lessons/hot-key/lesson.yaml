@@ -30,6 +30,9 @@ steps:
         run: |
           lab produce monday --topic orders --count 300 --rate 30 --key-count 120 --hot acme --share 60
           lab wait 10100ms
+      - id: describe
+        run: kafka-consumer-groups.sh --bootstrap-server localhost:9092 --describe --group billing
+        prints: [LAG, worker-6]
     goals:
       - id: first-rush
         when: [client.monday.acked >= 300]

@@ -38,7 +38,7 @@ steps:
       alone: Shrink the ISR to broker 1 alone
       cut: Cut its power before the records reach its disk
     hints:
-      - The records reach the disk 30 seconds after you write them. If they have, start over and keep the clock paused between the buttons.
+      - The records reach the disk 30 seconds after you write them. If they have, redo this step and keep the clock paused between the buttons.
 
   recover:
     title: Put everything back

@@ -36,8 +36,8 @@ steps:
     goals:
       confirmed: Get 10 records confirmed that no follower has, with all three replicas in the ISR
     hints:
-      - Hold the fetches first, and then write. If the followers already have records, start the lesson over.
-      - After 30 seconds of being held, the followers leave the ISR. If that has happened, start over and keep the clock paused between the buttons.
+      - Hold the fetches first, and then write. If the followers already have records, redo this step.
+      - After 30 seconds of being held, the followers leave the ISR. If that has happened, redo this step and keep the clock paused between the buttons.
 
   crash:
     title: Kill the leader
@@ -55,7 +55,7 @@ steps:
       killed: Kill the leader before a follower has copied the records
       elected: Wait for a new leader
     hints:
-      - Kill first, and release second. The other way round, the followers copy everything, and you must start over.
+      - Kill first, and release second. The other way round, the followers copy everything, and you must redo this step.
 
   explain:
     title: Confirmed, but never copied

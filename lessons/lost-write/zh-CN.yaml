@@ -30,8 +30,8 @@ steps:
     goals:
       confirmed: 让 10 条消息得到确认，此时 follower 一条都没有，而三个副本都还在 ISR 里
     hints:
-      - 先拦住 fetch，再写入。如果 follower 已经拿到了消息，请重新开始本课。
-      - 被拦住超过 30 秒，follower 就会被移出 ISR。如果已经这样了，请重新开始，并在两次点击之间保持暂停。
+      - 先拦住 fetch，再写入。如果 follower 已经拿到了消息，请重做这一步。
+      - 被拦住超过 30 秒，follower 就会被移出 ISR。如果已经这样了，请重做这一步，并在两次点击之间保持暂停。
 
   crash:
     title: 杀掉 leader
@@ -48,7 +48,7 @@ steps:
       killed: 在 follower 复制到消息之前杀掉 leader
       elected: 等到新 leader 产生
     hints:
-      - 先杀 leader，再放行。顺序反了，follower 会把消息全部复制过去，就只能重新开始了。
+      - 先杀 leader，再放行。顺序反了，follower 会把消息全部复制过去，就只能重做这一步了。
 
   explain:
     title: 确认了，却没来得及复制

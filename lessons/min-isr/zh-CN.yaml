@@ -24,7 +24,7 @@ steps:
     body: |
       停掉 broker 2。这是**正常停机**：它会先通知 controller，随即退出 ISR。
 
-      然后让两个 producer 各写一次。留意 leader 的日志和高水位，以及事件列表里给出的原因。
+      然后让两个 producer 各写一次。留意 leader 的日志和高水位，以及“原因”列表里的说明。
     actions:
       stop: 停掉 broker 2
       hasty: 用 acks=1 写 5 条

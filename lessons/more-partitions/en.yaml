@@ -39,7 +39,7 @@ steps:
       sent-again: Write 5 more for each key before the backlog is gone
       handled: Let billing process everything
     hints:
-      - The backlog lasts 15 seconds. If it has run out, start over and keep the clock paused between the buttons.
+      - The backlog lasts 15 seconds. If it has run out, redo this step and keep the clock paused between the buttons.
 
   explain:
     title: The key moved, and its records did not
@@ -100,7 +100,7 @@ steps:
       at-eighteen: Write the three keys with 18 partitions
       at-twenty-four: Write the three keys with 24 partitions
     hints:
-      - Go to 18 before 24. There is no way back, other than starting the lesson over.
+      - Go to 18 before 24. There is no way back, other than redoing this step.
 
   explain-further:
     title: The count only goes up

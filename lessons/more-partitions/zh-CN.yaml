@@ -36,7 +36,7 @@ steps:
       sent-again: 趁积压还在，每个 key 再写 5 条
       handled: 等 billing 全部处理完
     hints:
-      - 积压只能维持 15 秒。如果已经处理完了，请重新开始，并在两次点击之间保持暂停。
+      - 积压只能维持 15 秒。如果已经处理完了，请重做这一步，并在两次点击之间保持暂停。
 
   explain:
     title: key 搬走了，旧消息没动
@@ -85,7 +85,7 @@ steps:
       at-eighteen: 在 18 个分区时写入这三个 key
       at-twenty-four: 在 24 个分区时写入这三个 key
     hints:
-      - 先扩到 18，再扩到 24。扩过头就回不去了，只能重新开始本课。
+      - 先扩到 18，再扩到 24。扩过头就回不去了，只能重做这一步。
 
   explain-further:
     title: 分区数只增不减

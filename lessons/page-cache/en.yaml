@@ -64,6 +64,9 @@ steps:
       So `acks=all` means "in the memory of every in-sync machine". Kafka counts on those machines
       not failing together.
 
+      The Why list shows an unclean election both times. After a crash of every replica, Kafka cannot
+      tell whether any is complete. Only the power cut really took records.
+
   compare:
     title: Sync every write
     body: |

@@ -68,7 +68,7 @@ steps:
   - id: explain
     kind: explain
     reveals: predict
-    expect: [client.before-kill.lost == 0, client.before-cut.lost == 100]
+    expect: [client.before-kill.lost == 0, client.before-cut.lost == 100, cluster.unclean_elections == 2]
 
   - id: compare
     kind: compare

@@ -107,8 +107,8 @@ steps:
       starter: |
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic payments \
           --replica-assignment 1:2:3 --config min.insync.replicas=2
+      # Whatever the answer did, all four brokers are up, and broker 3 is far from the others.
       trial: |
-        # Whatever the answer did, all four brokers are up, and broker 3 is far from the others.
         lab heal
         lab start 1; lab start 2; lab start 3; lab start 4
         lab wait 5s

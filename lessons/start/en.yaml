@@ -23,6 +23,7 @@ steps:
     title: Read it
     body: |
       Each box is one order. The number above it is its place in the list, called its **offset**.
+      The other labels can wait for later lessons.
 
       A program that reads records is a **consumer**. This one, `mailer`, sends an email for each order.
 

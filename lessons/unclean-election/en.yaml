@@ -31,7 +31,7 @@ steps:
       swapped: Have broker 1 down, and broker 2 up with only 50 records
       tried: Send 10 records while broker 1 is down
     hints:
-      - Kill broker 1 first. If broker 2 starts before that, it catches up, and you must start over.
+      - Kill broker 1 first. If broker 2 starts before that, it catches up, and you must redo this step.
 
   explain:
     title: Kafka waits
@@ -75,7 +75,7 @@ steps:
     goals:
       restored: Get a leader back, and the 10 waiting records confirmed and read
     hints:
-      - A producer holds a record for only so long. If `late` has given up, go back a step and write again.
+      - A producer holds a record for only so long. If `late` has given up, press its button in the earlier step again.
 
   explain-return:
     title: Late, but whole
@@ -115,12 +115,11 @@ steps:
       All three brokers are down. Waiting cannot help now, so you will force an unclean election by hand.
 
       The script below ends the outage, but loses more than it has to. Do better.
-      `ls -l /var/lib/kafka/2/orders-0` shows broker 2's files, even while it is down.
     goals:
       writable: The partition takes writes, with at least two replicas in the ISR
       least-lost: Every record that was still on some disk is kept
     hints:
-      - Compare the logs of brokers 2 and 3. Which one does the script elect?
+      - Run it as it is, and read the Why list. Who is elected, and what does the other broker do next?
       - An unclean election does not look for the longest log. It takes the first replica in the list that is alive.
       - Start only broker 3, wait, and run the election. Start broker 2 afterwards.
     outcome: >-
@@ -133,7 +132,7 @@ production: |
 
   When a partition is offline, first try to bring back its last leader. If its disk is gone, do not
   start it empty: it can be elected, and the others will truncate to match. Copy the surviving
-  partition directories, find the longest log, and elect by hand:
+  partition directories, find the longest log with `kafka-dump-log.sh`, and elect by hand:
 
   ```
   kafka-topics.sh --bootstrap-server HOST:9092 --describe --unavailable-partitions

@@ -30,7 +30,7 @@ steps:
       swapped: broker 1 下线，broker 2 上线且只有 50 条消息
       tried: 在 broker 1 下线期间发送 10 条
     hints:
-      - 先杀 broker 1。如果先启动 broker 2，它会把消息追平，就只能重新开始了。
+      - 先杀 broker 1。如果先启动 broker 2，它会把消息追平，就只能重做这一步了。
 
   explain:
     title: Kafka 选择了等
@@ -98,12 +98,12 @@ steps:
 
       现在三台 broker 都没在运行。再等也没有用，只能手动触发不完全选举。
 
-      下面的脚本能恢复服务，但丢的消息比必须丢的多，请改进它。即使 broker 2 没在运行，也可以用 `ls -l /var/lib/kafka/2/orders-0` 查看它的文件。
+      下面的脚本能恢复服务，但丢的消息比必须丢的多，请改进它。
     goals:
       writable: 分区可以写入，ISR 里至少有两个副本
       least-lost: 凡是还留在某块磁盘上的消息，都保住了
     hints:
-      - 比较一下 broker 2 和 3 的日志。现在的脚本选中的是哪一个？
+      - 先原样跑一遍，看看“原因”列表：当选的是谁？另一台随后做了什么？
       - 不完全选举不会去找最长的日志，它只选副本列表里第一个活着的。
       - 先只启动 broker 3，等它就绪后执行选举，然后再启动 broker 2。
     outcome: 保住了 {{client.shop.stored}} 条，另外 {{client.shop.lost}} 条随磁盘一起没了。不完全选举不比较日志长短；让哪些 broker 在线，就等于你在指定谁当选。
@@ -111,7 +111,7 @@ steps:
 production: |
   保持 `unclean.leader.election.enable=false`，除非数据的实时性比完整性更重要，比如监控指标。另外，如果最小 ISR 是 2，broker 1 一开始就不会独自确认消息。
 
-  分区离线时，先设法恢复最后一任 leader。如果它的磁盘已经没了，不要让它空着启动：它可能再次当选，其他副本会跟着截断。先备份幸存的分区目录，找出最长的日志，再手动选举：
+  分区离线时，先设法恢复最后一任 leader。如果它的磁盘已经没了，不要让它空着启动：它可能再次当选，其他副本会跟着截断。先备份幸存的分区目录，用 `kafka-dump-log.sh` 找出最长的日志，再手动选举：
 
   ```
   kafka-topics.sh --bootstrap-server HOST:9092 --describe --unavailable-partitions
