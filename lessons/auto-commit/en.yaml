@@ -20,14 +20,14 @@ steps:
     choices:
       skipped: The other 40 are skipped. All 100 were committed after 5 seconds.
       few: About 10 are repeated, those done since the last commit.
-      all: All 60 are repeated.
+      all: All 60 are repeated. Nothing was committed.
 
   crash:
     title: Crash in mid-batch
     body: |
       Start `app`. It is set to die after 60 records.
 
-      Watch the committed offset under the log as 5 seconds pass, and then 10.
+      Its batch runs past two intervals of 5 seconds. Does the committed offset, under the log, move?
     actions:
       start: Start app, to crash after 60
     goals:

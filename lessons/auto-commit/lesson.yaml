@@ -17,8 +17,8 @@ steps:
     right: all
     choices:
       - {id: skipped, when: [ledger.skipped > 0]}
-      - {id: few, when: [ledger.repeated <= 25]}
       - {id: all, when: [ledger.repeated > 25]}
+      - {id: few, when: [ledger.repeated <= 25]}
 
   - id: crash
     kind: act

@@ -20,7 +20,7 @@ steps:
     choices:
       zero: Zero. Nothing is left to read.
       one: One. The last offset is 99, and the log ends at 100.
-      hundred: 100, as if nothing had happened.
+      hundred: A hundred. The bookmark has not moved.
 
   process:
     title: Process everything

@@ -101,8 +101,9 @@ steps:
           lab wait 2s
           kafka-topics.sh --bootstrap-server localhost:9092 --create --topic clicks --replica-assignment 3:1:2
           kafka-topics.sh --bootstrap-server localhost:9092 --create --topic refunds --replica-assignment 1:3:2
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group refunds --topic refunds --reset-offsets --to-offset 0 --execute
           lab consume counter --topic clicks --group clicks
-          lab consume refunder --topic refunds --group refunds --work 24h --commit before --config max.poll.records=1
+          lab consume refunder --topic refunds --group refunds --work 24h
           lab wait 4s
           lab produce web --topic clicks --rate 40
           lab produce desk --topic refunds --rate 1
@@ -116,7 +117,7 @@ steps:
   - id: explain-alert
     kind: explain
     reveals: predict-alert
-    expect: [group.refunds.processed == 0, group.refunds.lag < 100, group.clicks.processed >= 470]
+    expect: [group.refunds.processed == 0, ledger.skipped == 0, group.refunds.lag < 100, group.clicks.processed >= 470]
 
   - id: challenge
     kind: challenge

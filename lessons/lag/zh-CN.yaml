@@ -17,7 +17,7 @@ steps:
     choices:
       zero: 0。已经没有消息可读了。
       one: 1。最后一条的 offset 是 99，而日志末端是 100。
-      hundred: 100，就像什么都没发生过。
+      hundred: 100。书签没有动过。
 
   process:
     title: 全部处理完

@@ -19,14 +19,14 @@ steps:
     choices:
       none: None. A write that was not confirmed is undone.
       one: One. The application sent it once.
-      two: Two.
+      two: Two. The producer tries again.
 
   send:
     title: Lose the reply
     body: |
       Send the order, and drop the first reply from broker 1. Watch the cells of `orders-0`.
 
-      Each cell shows a record's id. This order is `shop-1`.
+      Each cell ends in its order's number. This is order 1.
     actions:
       send: Send one order and drop the reply
     goals:
@@ -121,9 +121,9 @@ steps:
   challenge:
     title: Payments through a power cut
     body: |
-      `pay` sends 30 payments, ten a second. Partway through, the leader's replies stop arriving.
-      Then the leader loses power, so it does not even close its connections. Electing a new leader
-      takes about 9 seconds.
+      After one test payment, `pay` sends 30 more, ten a second. Partway through, the leader's
+      replies stop arriving. Then the leader loses power, so it does not even close its connections.
+      Electing a new leader takes about 9 seconds.
 
       Two timers matter here:
 
@@ -133,7 +133,7 @@ steps:
       Change the settings so that every payment is confirmed within 20 seconds, and stored once.
     goals:
       in-doubt: The leader dies with payments that are stored but not confirmed
-      all-confirmed: All 30 payments are confirmed, each within 20 seconds
+      all-confirmed: All the payments are confirmed, each within 20 seconds
       once: Every payment is in the log exactly once
     hints:
       - Look at the ledger of the failed run. Did the producer give up on some payments, or store some twice?

@@ -16,14 +16,14 @@ steps:
     choices:
       none: 一份也没有。没得到确认的写入会被撤销。
       one: 一份。应用只发了一次。
-      two: 两份。
+      two: 两份。producer 会再试一次。
 
   send:
     title: 丢掉响应
     body: |
       发送订单，同时丢掉 broker 1 的第一个响应。留意 `orders-0` 的方格。
 
-      方格里显示的是消息的 id，这笔订单是 `shop-1`。
+      方格里末尾的数字是订单的编号，这笔订单是 1 号。
     actions:
       send: 发一笔订单，丢掉响应
     goals:
@@ -104,7 +104,7 @@ steps:
   challenge:
     title: 断电时的支付
     body: |
-      `pay` 以每秒十笔的速度发送 30 笔支付。发到一半，leader 的响应收不到了；接着 leader 断电，连连接都来不及关闭。选出新 leader 大约需要 9 秒。
+      `pay` 已经发过一笔测试支付，接下来以每秒十笔的速度再发 30 笔。发到一半，leader 的响应收不到了；接着 leader 断电，连连接都来不及关闭。选出新 leader 大约需要 9 秒。
 
       这里涉及两个超时：
 
@@ -114,7 +114,7 @@ steps:
       请修改配置，让每笔支付都在 20 秒内得到确认，并且只存一份。
     goals:
       in-doubt: leader 宕机时，有支付已经写入但还没确认
-      all-confirmed: 30 笔支付全部得到确认，每笔不超过 20 秒
+      all-confirmed: 所有支付都得到确认，每笔不超过 20 秒
       once: 每笔支付在日志里恰好一份
     hints:
       - 看看失败那次运行的消息台账：producer 是放弃了一些支付，还是把一些写了两遍？

@@ -19,7 +19,7 @@ steps:
     choices:
       exact: 100 coins. That is what committing by hand is for.
       one: 101 coins. The last deposit is applied again.
-      double: 200 coins.
+      double: 200 coins. The whole batch is applied again.
 
   crash:
     title: Crash before the commit

@@ -167,6 +167,10 @@ steps:
         - |
           lab consume wallet --topic deposits --group wallet --work 100ms --commit before --dedupe --config session.timeout.ms=6000
           lab consume sms --topic deposits --group sms --work 100ms --commit before --config max.poll.records=5 --config session.timeout.ms=6000
+        # Under other names they are never killed.
+        - |
+          lab consume a --topic deposits --group wallet --work 100ms --commit after
+          lab consume b --topic deposits --group sms --work 100ms --commit after
         # Done before the first crash.
         - |
           lab consume wallet --topic deposits --group wallet --commit after
@@ -176,7 +180,7 @@ steps:
         anytime: true
         at_end: true
         when:
-          - trial.group.wallet.processed >= 200
+          - trial.client.wallet.processed >= 200
           - group.wallet.applied == group.wallet.processed
           - group.wallet.work_us >= 100000
       - id: never-twice
@@ -186,4 +190,4 @@ steps:
       - id: few-missed
         anytime: true
         at_end: true
-        when: [trial.group.sms.processed >= 190, group.sms.work_us >= 100000]
+        when: [trial.client.sms.processed >= 190, group.sms.work_us >= 100000]

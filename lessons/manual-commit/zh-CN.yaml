@@ -17,7 +17,7 @@ steps:
     choices:
       exact: 100 元。手动提交不就是为了这个。
       one: 101 元。最后一笔会再入账一次。
-      double: 200 元。
+      double: 200 元。整批都会再入账一次。
 
   crash:
     title: 在提交之前崩溃

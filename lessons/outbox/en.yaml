@@ -21,14 +21,14 @@ steps:
     choices:
       neither: Nothing. The transaction rolls the row back.
       both: A row and an event. The transaction finishes after the restart.
-      row: A row, but no event.
+      row: A row, but no event. The transaction never knew of the row.
 
   crash:
     title: Crash between the two
     body: |
       Start `shop`, and let it crash. Then restart it.
 
-      Each cell of `orders-0` shows an order's id. Look for `shop-3`.
+      Each cell of `orders-0` ends in its order's number. Look for order 3.
     actions:
       start: Start shop, to crash on order 3
       restart: Restart shop
@@ -141,6 +141,7 @@ steps:
       Fix the relay and the consumer, so that every order ships exactly once.
     goals:
       at-risk: The leader dies with events that no follower has
+      relay-killed: The relay `cdc` is killed at work
       published: Every row has its event in Kafka
       shipped: Every order is shipped, and none twice
     hints:

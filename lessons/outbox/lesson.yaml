@@ -16,8 +16,8 @@ steps:
     right: row
     choices:
       - {id: neither, when: [database.shop.rows == 4, client.shop.stored == 4]}
-      - {id: both, when: [database.shop.rows == client.shop.stored]}
       - {id: row, when: [database.shop.rows > client.shop.stored]}
+      - {id: both, when: [database.shop.rows == client.shop.stored]}
 
   - id: crash
     kind: act
@@ -166,10 +166,16 @@ steps:
           lab consume shipping --topic orders --dedupe --config auto.offset.reset=earliest
           lab kill 1
           lab wait 12s
+        # A relay under another name is never killed.
+        - |
+          lab relay other --from shop
+          lab consume shipping --topic orders --config auto.offset.reset=earliest
         - kafka-topics.sh --delete --topic orders
     goals:
       - id: at-risk
         when: [trial.events.fault_injected == 1, broker.1.up == 0, replica.orders-0.1.end > replica.orders-0.2.end]
+      - id: relay-killed
+        when: [trial.events.fault_injected == 2, client.cdc.up == 0]
       - id: published
         anytime: true
         at_end: true

@@ -17,14 +17,14 @@ steps:
     choices:
       neither: 什么都不留。事务会把那一行回滚。
       both: 行和事件都有。重启后事务会接着做完。
-      row: 只有行，没有事件。
+      row: 只有行，没有事件。事务根本不知道那一行。
 
   crash:
     title: 在两步之间崩溃
     body: |
       启动 `shop`，等它崩溃，然后重启。
 
-      `orders-0` 的方格里是订单的 id，找一找 `shop-3`。
+      `orders-0` 的方格里，末尾的数字是订单编号，找一找 3 号。
     actions:
       start: 启动 shop，在第 3 笔崩溃
       restart: 重启 shop
@@ -118,6 +118,7 @@ steps:
       请改正中继和 consumer，让每笔订单恰好发货一次。
     goals:
       at-risk: leader 宕机时，有事件还没复制给 follower
+      relay-killed: 中继 `cdc` 在运行中被杀掉
       published: 每一行在 Kafka 里都有对应的事件
       shipped: 每笔订单都发了货，且没有发两次
     hints:

@@ -20,7 +20,7 @@ steps:
       Both members are healthy, and working flat out. When do they lose their place in the group?
     choices:
       session: After 6 seconds. A busy consumer sends no heartbeats.
-      poll: After 30 seconds.
+      poll: After 30 seconds. Heartbeats are not enough.
       never: Never. Their heartbeats show that they are alive.
 
   work:

@@ -6,7 +6,7 @@ seed: 1
 setup: |
   lab cluster --brokers 3 --config offsets.topic.num.partitions=1
   kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders --replica-assignment 1:2:3,2:3:1
-  lab produce shop --topic orders --count 2400 --config partitioner.class=round-robin
+  lab produce shop --topic orders --count 2400 --keys ann,kim
   kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group billing --topic orders --reset-offsets --to-offset 0 --execute
   lab wait 1s
 
@@ -114,7 +114,7 @@ steps:
           --config session.timeout.ms=300000
       trial: |
         lab wait 7s
-        lab produce upload --topic videos --count 200 --config partitioner.class=round-robin
+        lab produce upload --topic videos --count 200 --keys ann,kim
         lab wait 12s..16s
         lab freeze app-2
         lab wait 20s

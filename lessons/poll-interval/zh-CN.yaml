@@ -19,7 +19,7 @@ steps:
       两个成员都很健康，正在全速干活。它们什么时候会失去成员资格？
     choices:
       session: 6 秒后。consumer 忙起来就不发心跳了。
-      poll: 30 秒后。
+      poll: 30 秒后。光有心跳还不够。
       never: 不会。心跳证明它们还活着。
 
   work:

@@ -16,7 +16,7 @@ steps:
       ten members. How many of them have nothing to do?
     choices:
       none: None. The records are dealt out among all ten.
-      seven: Seven.
+      seven: Seven. Each partition goes to one member.
       nine: Nine. One works, and the rest stand by.
 
   crowd:
@@ -54,7 +54,7 @@ steps:
     choices:
       nothing: Nothing. Each just gains a partition.
       one: At most one partition each, to even things out.
-      all: Everything that they have.
+      all: Everything. The sharing starts from scratch.
 
   kill:
     title: Kill a member

@@ -55,7 +55,7 @@ steps:
             --config partition.assignment.strategy=range \
             --config session.timeout.ms=6000 --config heartbeat.interval.ms=1000
           lab wait 7s
-          lab produce shop --topic orders --rate 6 --config partitioner.class=round-robin
+          lab produce shop --topic orders --rate 6 --keys amy,ben,ann,dan,joe,kim
           lab wait 2s
       - id: kill
         run: |

@@ -19,7 +19,7 @@ steps:
     choices:
       ordered: 1, 2, 3, 4. A partition always keeps the order of sending.
       missing: 1, 3, 4. The refused record is gone.
-      overtaken: 1, 3, 4, 2.
+      overtaken: 1, 3, 4, 2. The refused record comes last.
 
   send:
     title: Refuse one batch

@@ -15,8 +15,8 @@ steps:
     right: overtaken
     choices:
       - {id: ordered, when: [partition.orders-0.end == 4, ledger.reordered == 0]}
-      - {id: missing, when: [partition.orders-0.end < 4]}
       - {id: overtaken, when: [ledger.reordered > 0]}
+      - {id: missing, when: [partition.orders-0.end < 4]}
 
   - id: send
     kind: act
@@ -121,4 +121,4 @@ steps:
       - id: ordered
         anytime: true
         at_end: true
-        when: [client.feed.stored >= 101, ledger.reordered == 0, ledger.duplicated == 0]
+        when: [trial.client.feed.stored >= 100, ledger.reordered == 0, ledger.duplicated == 0]

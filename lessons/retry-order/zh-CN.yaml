@@ -16,7 +16,7 @@ steps:
     choices:
       ordered: 1、2、3、4。分区内永远保持发送顺序。
       missing: 1、3、4。被拒绝的那条没了。
-      overtaken: 1、3、4、2。
+      overtaken: 1、3、4、2。被拒绝的那条排到最后。
 
   send:
     title: 拒绝一个批次
