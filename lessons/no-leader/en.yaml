@@ -46,8 +46,8 @@ steps:
       Then its disk filled. Kafka has no read-only mode: a failed write takes the whole data directory
       offline, and a broker with none left **exits**.
 
-      The controller never removes the last member of an ISR. So `Isr: 1` does not say that broker 1
-      is alive. It says that only broker 1 is sure to have everything.
+      In this cluster, the last member of an ISR stays listed even when it is dead. So `Isr: 1`
+      does not say that broker 1 is alive. It says that only broker 1 is sure to have everything.
 
       And so it is: its log has {{replica.orders-0.1.end@refused}} records, and broker 2's has
       {{replica.orders-0.2.end@refused}}. The election is not stuck. It has no safe candidate.

@@ -41,7 +41,7 @@ steps:
 
       接着它的磁盘满了。Kafka 没有只读模式，一次写盘失败就会让整个数据目录下线；没有可用目录的 broker 会**直接退出**。
 
-      controller 从不移除 ISR 里的最后一个成员。所以 `Isr: 1` 并不表示 broker 1 还活着，只表示能确定数据完整的只有它。
+      在这个集群里，ISR 的最后一个成员即使挂了也不会被移除。所以 `Isr: 1` 并不表示 broker 1 还活着，只表示能确定数据完整的只有它。
 
       事实也是如此：它的日志有 {{replica.orders-0.1.end@refused}} 条消息，broker 2 只有 {{replica.orders-0.2.end@refused}} 条。选举没有卡住，只是没有安全的人选。
 
