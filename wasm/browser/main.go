@@ -23,5 +23,6 @@ func main() {
 	site := &app.Site{Base: given.Get("base").String()}
 	read(0, &site.Lessons)
 	site.Complete = func(i int) { read(i+1, &site.Lessons[i]) }
+	limitGarbage(struct{}{})
 	app.Run(site)
 }

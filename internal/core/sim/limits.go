@@ -19,7 +19,7 @@ type Limits struct {
 	Bytes int64
 }
 
-var defaultLimits = Limits{ScriptBytes: MaxScriptBytes, Events: 20_000_000, Bytes: 512 << 20}
+var defaultLimits = Limits{ScriptBytes: MaxScriptBytes, Events: 50_000_000, Bytes: 512 << 20}
 
 const (
 	maxBrokers    = 9

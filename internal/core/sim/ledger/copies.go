@@ -3,7 +3,6 @@ package ledger
 import (
 	"iter"
 	"slices"
-	"sort"
 
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -14,6 +13,14 @@ type run struct {
 	first       ID
 	count       int32
 	transaction *transaction // nil outside one
+}
+
+func (r run) row(p *pointers) row {
+	return row{int64(r.offset), p.number(r.first.source), int64(r.first.seq), int64(r.count), p.number(r.transaction)}
+}
+
+func (run) from(r row, p pointers) run {
+	return run{record.Offset(r[0]), ID{p[r[1]].(*Source), int(r[2])}, int32(r[3]), p[r[4]].(*transaction)}
 }
 
 func (r run) end() record.Offset { return r.offset + record.Offset(r.count) }
@@ -86,16 +93,16 @@ func (p *partition) store(in record.Batch, offset record.Offset, i ID) {
 	}
 	p.count(i, t)
 	p.noteExtra(i, offset)
-	if n := len(p.runs); n > 0 {
-		if last := &p.runs[n-1]; last.end() == offset && last.idAt(offset) == i && last.transaction == t {
+	if p.runs.len > 0 {
+		if last := p.runs.last(); last.end() == offset && last.idAt(offset) == i && last.transaction == t {
 			last.count++
 			return
 		}
 	}
 	if t != nil {
-		t.runs = append(t.runs, len(p.runs))
+		t.runs = append(t.runs, p.runs.len)
 	}
-	p.runs = append(p.runs, run{offset: offset, first: i, count: 1, transaction: t})
+	p.runs.add(run{offset: offset, first: i, count: 1, transaction: t})
 }
 
 // conclude applies a marker.
@@ -111,7 +118,7 @@ func (p *partition) conclude(producer record.ProducerID, offset record.Offset, c
 		t.blame(1)
 	}
 	for _, at := range t.runs {
-		r := p.runs[at]
+		r := *p.runs.at(at)
 		for i := range r.ids {
 			p.count(i, t)
 			p.noteExtra(i, r.offset+record.Offset(i.seq-r.first.seq))
@@ -170,12 +177,12 @@ func (i ID) release() {
 
 // cutAt forgets all from an offset on. Order cannot be taken back, so the rest is counted anew.
 func (p *partition) cutAt(cut record.Offset) {
-	for _, r := range p.runs {
+	for _, r := range p.runs.all {
 		for i := range r.ids {
 			p.discount(i, r.transaction)
 		}
 	}
-	for _, r := range p.runs {
+	for _, r := range p.runs.all {
 		if t := r.transaction; t != nil && (t.state == open || t.marker >= cut) {
 			if t.state == aborted {
 				t.blame(-1)
@@ -183,12 +190,13 @@ func (p *partition) cutAt(cut record.Offset) {
 			t.state, t.runs = open, nil
 		}
 	}
-	p.runs = p.runs[:sort.Search(len(p.runs), func(i int) bool { return p.runs[i].offset >= cut })]
+	if p.runs.cut(p.runs.search(func(r run) bool { return r.offset >= cut })); p.runs.len > 0 {
+		last := p.runs.last()
+		last.count = int32(min(last.end(), cut) - last.offset)
+	}
 	p.order, p.reordered = order{}, 0
 	clear(p.open)
-	for at := range p.runs {
-		r := &p.runs[at]
-		r.count = int32(min(r.end(), cut) - r.offset)
+	for at, r := range p.runs.all {
 		if t := r.transaction; t.is(open) {
 			p.open[t.producer], t.runs = t, append(t.runs, at)
 		}
@@ -208,9 +216,9 @@ type stored struct {
 // between yields the records at offsets in [from, to).
 func (p *partition) between(from, to record.Offset) iter.Seq[stored] {
 	return func(yield func(stored) bool) {
-		at := sort.Search(len(p.runs), func(i int) bool { return p.runs[i].end() > from })
-		for ; at < len(p.runs) && p.runs[at].offset < to; at++ {
-			r := p.runs[at]
+		at := p.runs.search(func(r run) bool { return r.end() > from })
+		for ; at < p.runs.len && p.runs.at(at).offset < to; at++ {
+			r := *p.runs.at(at)
 			for offset := max(from, r.offset); offset < min(to, r.end()); offset++ {
 				if !yield(stored{offset, r.idAt(offset), r.transaction}) {
 					return

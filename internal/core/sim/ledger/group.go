@@ -58,6 +58,8 @@ func (g *Group) Read(r *client.Incoming) Work {
 			w.ID = s.id
 		}
 		w.transaction = s.transaction
+		p.runs.tidy() // a reader of old records opens page after page
+		p.marks.tidy()
 	}
 	return w
 }
@@ -105,6 +107,7 @@ func (g *Group) Handle(w Work, member *Handled) (first bool) {
 	}
 	all, more := &g.ledger.histories, Handled{Processed: 1}
 	if w.ID.source != nil {
+		w.ID.source.entries.tidy()
 		f := g.fate(w.ID)
 		if *f == passed {
 			g.Skipped--

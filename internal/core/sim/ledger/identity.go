@@ -35,7 +35,7 @@ func (l *Ledger) readLabel(r record.Record) ID {
 	}
 	number, err := strconv.Atoi(string(label[dash+1:]))
 	sources := l.labeled[string(label[:dash])]
-	at := sort.Search(len(sources), func(i int) bool { return sources[i].before+len(sources[i].entries) >= number })
+	at := sort.Search(len(sources), func(i int) bool { return sources[i].before+sources[i].Len() >= number })
 	if err != nil || number < 1 || at == len(sources) {
 		return ID{}
 	}
@@ -98,7 +98,7 @@ func (c *Console) Carry(tp proto.TopicPartition, sent, copied record.Batch) {
 	l, s := c.ledger, c.source
 	first, retry := s.console.first[&sent[0]]
 	if !retry {
-		first = len(s.entries)
+		first = s.Len()
 		s.console.first[&sent[0]] = first
 		for r, err := range sent.Records(l.codecs) {
 			if err != nil {

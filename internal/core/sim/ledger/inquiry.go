@@ -82,7 +82,7 @@ func (l *Ledger) At(place view.Position) ID {
 func (i ID) Places() []view.Position {
 	var places []view.Position
 	for _, p := range i.source.topic.partitions {
-		for _, r := range p.runs {
+		for _, r := range p.runs.all {
 			if ahead := i.Since(r.first); ahead >= 0 && ahead < int(r.count) {
 				places = append(places, view.Position{TopicPartition: p.name, Offset: r.offset + record.Offset(ahead)})
 			}
@@ -117,8 +117,8 @@ func (p *partition) newlyLost(t *topic) (found []Casualty) {
 			break
 		}
 		left := p.missingOf[s]
-		for seq := len(s.entries) - 1; seq >= 0 && left > 0 && int64(len(found)) < p.missing-p.toldMissing; seq-- {
-			if e := &s.entries[seq]; e.missing() && e.partition == p.name.Partition {
+		for seq := s.Len() - 1; seq >= 0 && left > 0 && int64(len(found)) < p.missing-p.toldMissing; seq-- {
+			if e := s.entries.at(seq); e.missing() && e.partition == p.name.Partition {
 				if left--; !e.toldLost {
 					e.toldLost, found = true, append(found, Casualty{ID{s, seq}, record.NoOffset, record.NoEpoch})
 				}

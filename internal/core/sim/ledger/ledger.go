@@ -142,9 +142,10 @@ func (l *Ledger) writeOff(t *topic) {
 		l.catchUp(p)
 	}
 	for _, source := range t.sources {
-		for seq := range source.entries {
-			e := &source.entries[seq]
+		for seq := range source.Len() {
+			e := source.entries.at(seq)
 			e.writtenOff = e.writtenOff || e.confirmed || e.held > 0
+			source.entries.tidy()
 		}
 	}
 	t.id, t.partitions = proto.UUID{}, nil

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
@@ -16,8 +15,8 @@ type partition struct {
 	leader proto.NodeID
 	log    *logindex.Index // the one last looked at
 	seen   int64           // its version then, or unseenLog
-	marks  []mark
-	runs   []run
+	marks  series[mark]
+	runs   series[run]
 	open   map[record.ProducerID]*transaction
 	order  order
 	reach  record.Offset // below which some replica may have compacted
@@ -48,6 +47,14 @@ func markOf(b record.Batch) mark {
 	return mark{b.BaseOffset(), b.NextOffset(), b.LeaderEpoch(), b.CRC()}
 }
 
+func (m mark) row(*pointers) row {
+	return row{int64(m.base), int64(m.next - m.base), int64(m.epoch), int64(m.crc)}
+}
+
+func (mark) from(r row, _ pointers) mark {
+	return mark{record.Offset(r[0]), record.Offset(r[0] + r[1]), record.Epoch(r[2]), uint32(r[3])}
+}
+
 func newPartition(topic string, number int) *partition {
 	return &partition{
 		name:      proto.TopicPartition{Topic: topic, Partition: int32(number)},
@@ -60,10 +67,10 @@ func newPartition(topic string, number int) *partition {
 }
 
 func (p *partition) end() record.Offset {
-	if len(p.marks) == 0 {
+	if p.marks.len == 0 {
 		return 0
 	}
-	return p.marks[len(p.marks)-1].next
+	return p.marks.last().next
 }
 
 // catchUp brings the mirror up to date, and reports whether there is a live leader.
@@ -75,13 +82,13 @@ func (l *Ledger) catchUp(p *partition) bool {
 	if log == nil {
 		return false
 	}
-	if shared := p.sharedWith(log); shared < len(p.marks) {
-		p.marks = p.marks[:shared]
+	if shared := p.sharedWith(log); shared < p.marks.len {
+		p.marks.cut(shared)
 		p.cutAt(p.end())
 	}
 	p.log, p.seen = log, log.Version()
 	for _, stored := range log.From(p.end()) {
-		p.marks = append(p.marks, markOf(stored.Batch))
+		p.marks.add(markOf(stored.Batch))
 		if marker, ok := stored.Marker(); ok {
 			p.conclude(stored.Producer().ID, stored.BaseOffset(), marker.Commit)
 			continue
@@ -117,19 +124,19 @@ func (p *partition) sharedWith(log *logindex.Index) int {
 	}
 	if log == p.log {
 		// One replica changes only at its ends.
-		shared := len(p.marks)
-		for shared > 0 && !holds(p.marks[shared-1]) {
+		shared := p.marks.len
+		for shared > 0 && !holds(*p.marks.at(shared - 1)) {
 			shared--
 		}
 		return shared
 	}
 	// Another replica is checked batch by batch, since epochs are among the things on trial.
-	for shared, m := range p.marks {
+	for shared, m := range p.marks.all {
 		if !holds(m) {
 			return shared
 		}
 	}
-	return len(p.marks)
+	return p.marks.len
 }
 
 // cleanedAway returns a test of whether compaction has removed the record at an offset. The
@@ -161,5 +168,5 @@ func (l *Ledger) cleanedAway(p *partition) func(record.Offset) bool {
 
 // epochAt is the epoch of the batch that holds a mirrored offset.
 func (p *partition) epochAt(offset record.Offset) record.Epoch {
-	return p.marks[sort.Search(len(p.marks), func(i int) bool { return p.marks[i].next > offset })].epoch
+	return p.marks.at(p.marks.search(func(m mark) bool { return m.next > offset })).epoch
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
-// sendBytes is the ledger's memory for one send: an entry and, at worst, a range of its own.
-const sendBytes = 80
+// sendBytes is the ledger's memory for one send: an entry, which may have to be unpacked, and at
+// worst a packed range and mark of its own.
+const sendBytes = 48
 
 // Sender is the account of one client's sends.
 type Sender struct {

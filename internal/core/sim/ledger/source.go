@@ -20,7 +20,24 @@ type entry struct {
 	toldLost, toldDuplicated bool // by News
 }
 
-func (e *entry) missing() bool { return e.confirmed && !e.writtenOff && e.held == 0 }
+func (e entry) row(*pointers) row {
+	var flags int64
+	for bit, set := range [...]bool{e.confirmed, e.writtenOff, e.toldLost, e.toldDuplicated} {
+		if set {
+			flags |= 1 << bit
+		}
+	}
+	return row{int64(e.lane), int64(e.rank), int64(e.partition), int64(e.held), int64(e.settled), flags}
+}
+
+func (entry) from(r row, _ pointers) entry {
+	return entry{
+		place: place{int32(r[0]), int32(r[1])}, partition: int32(r[2]), held: int32(r[3]), settled: int32(r[4]),
+		confirmed: r[5]&1 != 0, writtenOff: r[5]&2 != 0, toldLost: r[5]&4 != 0, toldDuplicated: r[5]&8 != 0,
+	}
+}
+
+func (e entry) missing() bool { return e.confirmed && !e.writtenOff && e.held == 0 }
 
 // ID is a record's application id. The zero value is a record that nobody is known to have sent.
 type ID struct {
@@ -28,7 +45,7 @@ type ID struct {
 	seq    int
 }
 
-func (i ID) entry() *entry { return &i.source.entries[i.seq] }
+func (i ID) entry() *entry { return i.source.entries.at(i.seq) }
 
 // Number is the N of the label NAME-N, or 0 for a record that has no label.
 func (i ID) Number() int64 {
@@ -51,7 +68,7 @@ func (i ID) Key() []byte { return i.source.keys.key(i.entry().lane) }
 type Source struct {
 	ledger  *Ledger
 	topic   *topic
-	entries []entry
+	entries series[entry]
 	keys    lanes
 
 	name   string // with which its records' labels begin
@@ -69,7 +86,7 @@ func (l *Ledger) Source(name, topic string) *Source {
 		if last.topic.name == topic {
 			return last
 		}
-		before = last.before + len(last.entries)
+		before = last.before + last.Len()
 	}
 	s := l.newSource(topic)
 	s.name, s.before = name, before
@@ -104,12 +121,12 @@ func (s *Source) Add(key []byte) ID {
 	if isNew {
 		s.ledger.bytes += keyBytes + int64(len(key))
 	}
-	s.entries = append(s.entries, entry{place: at})
-	return ID{s, len(s.entries) - 1}
+	s.entries.add(entry{place: at})
+	return ID{s, s.Len() - 1}
 }
 
 // Len counts the records made.
-func (s *Source) Len() int { return len(s.entries) }
+func (s *Source) Len() int { return s.entries.len }
 
 // At returns a record, from 0.
 func (s *Source) At(seq int) ID { return ID{s, seq} }
