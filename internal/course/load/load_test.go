@@ -103,6 +103,15 @@ func TestRendersAndSurvivesJSON(t *testing.T) {
 	}
 }
 
+func TestWrappedLinesKeepWordsApart(t *testing.T) {
+	lesson := mustLoad(t, sample(func(_, text string) string {
+		return strings.Replace(text, "First *line*.", "with\n      `one` 第一\n      第二", 1)
+	}))[0]
+	if body := lesson.Steps[0].Body; !strings.Contains(body[course.English], "with\n<code>") || !strings.Contains(body[course.Chinese], "第一第二") {
+		t.Errorf("got %q", body)
+	}
+}
+
 func TestMarkupStaysInert(t *testing.T) {
 	for source, want := range map[string]string{
 		"[x](/planner/?rate=5)":                  `<a href="../../planner/?rate=5">x</a>`,

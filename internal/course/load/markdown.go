@@ -9,17 +9,23 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/glasslog/glasslog/internal/course"
 )
 
-// markdown leaves raw HTML out of what it renders. The CJK extension keeps a wrapped line of
-// Chinese from gaining a space.
-var markdown = goldmark.New(goldmark.WithExtensions(extension.Table, extension.CJK))
+// markdowns leave raw HTML out of what they render. The CJK extension keeps a wrapped line of
+// Chinese from gaining a space, but would join English words where a line begins with markup.
+var markdowns = map[string]goldmark.Markdown{
+	course.English: goldmark.New(goldmark.WithExtensions(extension.Table)),
+	course.Chinese: goldmark.New(goldmark.WithExtensions(extension.Table, extension.CJK)),
+}
 
 // ownPage matches the address of one of the site's pages, from its root.
 var ownPage = regexp.MustCompile(`^/([a-z0-9-]+/)*([?#][\w.=&#%-]*)?$`)
 
 // render turns Markdown into HTML: blocks, or if inline the inside of one paragraph.
-func (f *folder) render(file string, source scalar, inline bool) string {
+func (f *folder) render(c *catalog, source scalar, inline bool) string {
+	file, markdown := c.file, markdowns[c.language]
 	data := []byte(source.value)
 	document := markdown.Parser().Parse(text.NewReader(data))
 	// The walk returns only the errors of its function, which has none.

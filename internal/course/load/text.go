@@ -145,11 +145,11 @@ func (f *folder) plain(key string) course.Text {
 }
 
 func (f *folder) block(key string, allowed figures) course.HTML {
-	return f.words(key, allowed, func(c *catalog, text scalar) string { return f.render(c.file, text, false) })
+	return f.words(key, allowed, func(c *catalog, text scalar) string { return f.render(c, text, false) })
 }
 
 func (f *folder) inline(key string, allowed figures) course.HTML {
-	return f.words(key, allowed, func(c *catalog, text scalar) string { return f.render(c.file, text, true) })
+	return f.words(key, allowed, func(c *catalog, text scalar) string { return f.render(c, text, true) })
 }
 
 func (f *folder) hints(key string) []course.HTML {
