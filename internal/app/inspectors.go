@@ -3,8 +3,11 @@ package app
 import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/glasslog/glasslog/internal/app/cause"
 	"github.com/glasslog/glasslog/internal/app/session"
 	"github.com/glasslog/glasslog/internal/app/words"
+	"github.com/glasslog/glasslog/internal/core/sim"
+	"github.com/glasslog/glasslog/internal/core/view"
 )
 
 // tab names an inspector.
@@ -13,6 +16,10 @@ type tab string
 const (
 	whyTab      tab = "why"
 	terminalTab tab = "terminal"
+	recordsTab  tab = "records"
+	filesTab    tab = "files"
+	chartsTab   tab = "charts"
+	storyTab    tab = "story" // offered while a record is selected
 )
 
 // inspector is a tab. Its panel is drawn only while it is open; the Why list and the terminal
@@ -27,6 +34,30 @@ func (w *workbench) inspectorTable() []inspector {
 	return []inspector{
 		{whyTab, words.Why, nil},
 		{terminalTab, words.Terminal, nil},
+		{recordsTab, words.RecordsTab, w.recordsPanel},
+		{filesTab, words.FilesTab, w.filesPanel},
+		{chartsTab, words.ChartsTab, w.chartsPanel},
+		{storyTab, words.StoryTab, w.storyPanel},
+	}
+}
+
+// inspecting is how the learner has set up the inspectors. None of it is part of the run.
+type inspecting struct {
+	run           *session.Run // that they were last drawn for
+	why           whyList
+	records       recordBrowser
+	files         fileBrowser
+	chartsAsTable bool
+
+	selected    *view.RecordRef // when they were last drawn
+	beforeStory tab
+}
+
+// turnTo forgets what was read from another run.
+func (s *inspecting) turnTo(run *session.Run) {
+	if run != s.run {
+		s.run, s.why = run, whyList{all: s.why.all}
+		s.records.page.present, s.files.seen.present = "", ""
 	}
 }
 
@@ -47,16 +78,23 @@ func (w *workbench) openTab(lines []session.Line) tab {
 
 func (w *workbench) inspectors() app.UI {
 	run := w.session.Shown()
+	w.inspecting.turnTo(run)
+	w.followSelection()
 	lines := run.Transcript()
 	open := w.openTab(lines)
-	var handles []app.UI
-	var panel app.UI
+	var handles, panels []app.UI
 	for _, i := range w.inspectorTable() {
+		if i.tab == storyTab && w.record == nil {
+			continue
+		}
 		handles = append(handles, w.button("tab-"+string(i.tab), true, func() { w.tab = i.tab }).
 			Class("tab").Aria("pressed", i.tab == open).Text(w.say(i.label)))
+		// Each panel has a place of its own, or go-app would hand one's fields on to the next.
+		panel := app.Div().Class("slot")
 		if i.tab == open && i.panel != nil {
 			panel = app.Div().ID("panel").Class("panel").TabIndex(0).Role("region").Aria("label", w.say(i.label)).Body(i.panel())
 		}
+		panels = append(panels, panel)
 	}
 	resize := words.Enlarge
 	if w.tall {
@@ -66,15 +104,42 @@ func (w *workbench) inspectors() app.UI {
 	// tab. A wide screen shows it beside that one.
 	return app.Section().Class("card", "inspectors", only(w.tall, "tall")).DataSet("open", open).Body(
 		app.Header().Body(
-			app.Div().Class("tabs").Body(handles...),
+			app.Div().Class("tabs").Role("group").Aria("label", w.say(words.Inspectors)).Body(handles...),
 			app.P().Class("identity").Body(
 				app.Text(w.say(words.Seed)+" "), app.Samp().ID("seed").Text(run.Seed),
 				app.Text(" · "+w.say(words.TraceHash)+" "), app.Samp().ID("hash").Text(w.picture.Hash),
 			),
 			w.button("resize", true, func() { w.tall = !w.tall }).Class("link").Text(w.say(resize)),
 		),
-		&why{Language: w.Language, Events: w.picture.Events},
+		w.whyPanel(),
 		app.Div().Class("terminal").Body(&scrollback{Language: w.Language, Lines: lines}, w.prompt()),
-		panel,
+		app.Div().Class("panels").Body(panels...),
 	)
+}
+
+func (w *workbench) whyPanel() app.UI {
+	var log cause.Log
+	var findings []view.Finding
+	events := w.picture.EventCount
+	log.First, log.Events = events-len(w.picture.Events), w.picture.Events // all that a crashed run has
+	w.session.Shown().Inspect(func(lab *sim.Lab) {
+		log.First, log.Events = lab.History()
+		findings = findingsAt(lab.Findings(), events, w.picture.Cluster.AtMs)
+	})
+	return w.inspecting.why.draw(w.teller(), log.Before(events), findings).OnClick(w.inspectorClicked)
+}
+
+func (w *workbench) teller() teller {
+	return teller{l: w.Language, clock: words.Clock, setting: func(name string) app.UI {
+		return app.A().Href(w.Site.Base + "reference/settings/#" + name).Target("_blank").Text(name)
+	}}
+}
+
+// presentNote says, while the past is on show, that a panel has not followed it there.
+func (w *workbench) presentNote() app.UI {
+	note := app.P().ID("present-note").Class("present").Hidden(!w.session.Past())
+	if w.session.Past() {
+		w.session.Shown().Inspect(func(lab *sim.Lab) { note.Text(w.say(words.ShowsPresent, words.Clock(lab.Elapsed().Milliseconds()))) })
+	}
+	return note
 }

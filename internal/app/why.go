@@ -1,28 +1,175 @@
 package app
 
 import (
+	"regexp"
+	"strconv"
+	"sync"
+
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/glasslog/glasslog/internal/app/cause"
 	"github.com/glasslog/glasslog/internal/app/words"
-	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/config"
+	"github.com/glasslog/glasslog/internal/core/view"
 )
 
-// why lists the engine's latest decisions in words, the newest last.
-type why struct {
-	app.Compo
-	Language words.Language
-	Events   []event.Entry
+const (
+	whyPage   = 40 // lines, and as many more at each request
+	mostAlike = 30 // of a folded line's events that it opens to
+)
+
+// whyList is the Why panel. It is a function of typed events and findings, wherever those come
+// from. Its controls have no handlers of their own: see control and whyList.act.
+type whyList struct {
+	all   bool // routine events too
+	extra int  // pages beyond the first
+	open  map[string]bool
+
+	// The lines are kept, since most frames bring no event.
+	madeOf   whySource
+	lines    []whyLine
+	routine  int
+	hasCause map[int]bool // by index
 }
 
-func (y *why) Render() app.UI {
+// whySource tells one list's events and findings from another's, within a run.
+type whySource struct {
+	events, findings int
+	found            int64
+	all              bool
+}
+
+// act handles a control that changes only the list, and reports whether it was one.
+func (y *whyList) act(verb, object string) bool {
+	switch verb {
+	case "routine":
+		y.all = !y.all
+	case "earlier":
+		y.extra++
+	case "unfold":
+		if y.open == nil {
+			y.open = map[string]bool{}
+		}
+		y.open[object] = !y.open[object]
+	default:
+		return false
+	}
+	return true
+}
+
+func (y *whyList) update(log cause.Log, findings []view.Finding) {
+	source := whySource{events: log.End(), findings: len(findings), all: y.all}
+	for _, f := range findings {
+		source.found += f.Count + int64(f.Serial)
+	}
+	if source != y.madeOf {
+		y.madeOf = source
+		y.lines, y.routine = digest(log, findings, y.all)
+	}
+	if y.hasCause == nil || len(y.hasCause) > digestedEvents {
+		y.hasCause = map[int]bool{}
+	}
+}
+
+// draw lists the latest decisions in words, the newest last.
+func (y *whyList) draw(t teller, log cause.Log, findings []view.Finding) app.HTMLDiv {
+	y.update(log, findings)
+	l, shown := t.l, y.lines[max(0, len(y.lines)-whyPage*(1+y.extra)):]
 	var items []app.UI
-	for _, entry := range y.Events {
-		text, tone := y.Language.Event(entry)
-		items = append(items, app.Li().Class(string(tone)).Body(span("when", words.Clock(entry.AtMs)), app.Span().Text(text)))
+	for _, line := range shown {
+		items = append(items, y.line(t, log, line))
 	}
 	if len(items) == 0 {
-		items = append(items, app.Li().Class("label").Text(y.Language.Say(words.NoEvents)))
+		items = append(items, app.Li().Class("label").Text(l.Say(words.NoEvents)))
 	}
-	return app.Div().ID("why").Class("why", "scroll").TabIndex(0).Role("region").Aria("label", y.Language.Say(words.Why)).
-		Body(app.Ol().Body(items...))
+	routineLabel := l.Say(words.ShowRoutine, y.routine)
+	if y.all {
+		routineLabel = l.Say(words.HideRoutine)
+	}
+	return app.Div().ID("why").Class("why", "scroll").TabIndex(0).Role("region").Aria("label", l.Say(words.Why)).Body(app.Div().Body(
+		control("earlier", "").ID("why-earlier").Class("link").Hidden(len(shown) == len(y.lines)).Text(l.Say(words.EarlierLines)),
+		app.Ol().Class("told").Body(items...),
+		control("routine", "").ID("why-routine").Class("link").Hidden(y.routine == 0).Text(routineLabel),
+	))
+}
+
+func (y *whyList) line(t teller, log cause.Log, line whyLine) app.UI {
+	key := itemKey(line.Item)
+	var controls, details []app.UI
+	unfold := func(name, label string) bool {
+		controls = append(controls, control("unfold", name).ID("unfold-"+name).Class("ask").Aria("expanded", y.open[name]).Text(label))
+		return y.open[name]
+	}
+	if _, isFinding := line.Event.(view.Finding); !isFinding {
+		if _, known := y.hasCause[line.Index]; !known {
+			y.hasCause[line.Index] = len(log.Of(line.Index)) > 0
+		}
+		if y.hasCause[line.Index] && unfold(key, t.l.Say(words.AskWhy)) {
+			details = append(details, app.P().Class("label").Text(t.l.Say(words.LedUpToIt)), t.list(log.Chain(line.Index)).Class("chain"))
+		}
+	}
+	if n := len(line.alike); n > 0 && unfold(key+"-alike", t.l.Say(words.AlikeEvents, n)) {
+		details = append(details, t.list(line.alike[:min(n, mostAlike)]).Class("alike"),
+			optional(n > mostAlike, app.P().Class("label").Text(t.l.Say(words.AlikeOmitted, n-mostAlike))))
+	}
+	return t.item(line.Item, controls, details).ID("why-" + key)
+}
+
+// teller puts events, findings and a record's steps into words.
+type teller struct {
+	l     words.Language
+	clock func(ms int64) string
+	// setting links a setting's name to what it means.
+	setting func(name string) app.UI
+	// later, if set, reports whether an item comes after the moment on show.
+	later func(cause.Item) bool
+}
+
+func (t teller) list(items []cause.Item) app.HTMLOl {
+	rows := make([]app.UI, len(items))
+	for i, item := range items {
+		rows[i] = t.item(item, nil, nil)
+	}
+	return app.Ol().Class("told").Body(rows...)
+}
+
+func (t teller) item(item cause.Item, controls, details []app.UI) app.HTMLLi {
+	text, tone := t.l.Event(item.Entry)
+	moment := control("event", strconv.Itoa(item.Index))
+	switch e := item.Event.(type) {
+	case view.Finding:
+		controls = append([]app.UI{control("finding", strconv.Itoa(e.Serial)).Class("ask").Text(t.l.Say(words.AskWhy))}, controls...)
+		moment = control("moment", strconv.FormatInt(item.AtMs, 10))
+	case view.Step:
+		moment = control("moment", strconv.FormatInt(item.AtMs, 10))
+	}
+	later, when := t.later != nil && t.later(item), t.clock(item.AtMs)
+	sentence := append(t.linked(text), optional(later, unseen(" ("+t.l.Say(words.StoryLater)+")")))
+	return app.Li().Class(string(tone), only(later, "later")).Body(
+		moment.Class("when").Aria("label", t.l.Say(words.ShowMoment, when)).Text(when),
+		app.Div().Body(append([]app.UI{app.P().Body(append(sentence, controls...)...)}, details...)...),
+	)
+}
+
+var maybeSetting = regexp.MustCompile(`[\w-]+(?:\.[\w-]+)+|\backs\b|\bretries\b`)
+
+var settingNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, scope := range []config.Scope{config.TopicScope, config.StaticScope, config.ProducerScope, config.ConsumerScope} {
+		for _, s := range config.Settings(scope) {
+			names[s.Name] = true
+		}
+	}
+	return names
+})
+
+// linked is a sentence in which each setting is a link.
+func (t teller) linked(text string) (parts []app.UI) {
+	done := 0
+	for _, at := range maybeSetting.FindAllStringIndex(text, -1) {
+		if name := text[at[0]:at[1]]; settingNames()[name] {
+			parts, done = append(parts, app.Text(text[done:at[0]]), t.setting(name)), at[1]
+		}
+	}
+	return append(parts, app.Text(text[done:]))
 }

@@ -40,6 +40,7 @@ type workbench struct {
 	holding    bool    // the stage's height, while the past is on show
 	sharing    sharing
 	arrival    *arrival
+	inspecting inspecting
 }
 
 // CompoID makes go-app start afresh when the address changes, but not with the language.
@@ -137,7 +138,7 @@ func (w *workbench) Render() app.UI {
 			w.arrivalNotice(),
 			app.Div().Class("banner-slot").Body(banner),
 			stage(),
-			w.panes.part("ledger", func() app.UI { return ledger(w.Language, w.picture.Cluster.Ledger) }),
+			w.panes.part("ledger", w.ledger),
 			w.transport(),
 			w.panes.part("inspectors", w.inspectors),
 		),

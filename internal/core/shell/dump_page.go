@@ -12,6 +12,22 @@ import (
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
+// DumpFlag is the flag with which dump-log prints a partition's directory as DumpPage does.
+func DumpFlag(dir string) string {
+	flag, _ := decoderFor(dir)
+	return flag
+}
+
+func decoderFor(name string) (flag string, decode func(record.Record) (string, error)) {
+	switch {
+	case strings.HasPrefix(name, proto.OffsetsTopic+"-"):
+		return "--offsets-decoder", dumpGroupRecord
+	case strings.HasPrefix(name, proto.TransactionsTopic+"-"):
+		return "--transaction-log-decoder", dumpTransactionRecord
+	}
+	return "--print-data-log", nil
+}
+
 // DumpPage gives what dump-log prints of a segment's batches from a position on, with their records,
 // until it has about limit bytes of text. Next is where the following page begins, or the file's
 // size. The name, which begins with the partition's directory, picks the decoder.
@@ -21,11 +37,7 @@ func DumpPage(file disk.File, name string, position int64, limit int, codecs rec
 		Session: &Session{Stderr: &page, Codecs: codecs}, out: bufio.NewWriter(&page),
 		name: name, records: true, payloads: true, last: record.NoOffset,
 	}
-	if strings.HasPrefix(name, proto.OffsetsTopic+"-") {
-		d.decode = dumpGroupRecord
-	} else if strings.HasPrefix(name, proto.TransactionsTopic+"-") {
-		d.decode = dumpTransactionRecord
-	}
+	_, d.decode = decoderFor(name)
 	in := io.NewSectionReader(file, position, file.Size()-position)
 	var buffer bytes.Buffer
 	for position < file.Size() && page.Len() < limit {

@@ -1,0 +1,138 @@
+package app
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/glasslog/glasslog/internal/core/sim"
+	"github.com/glasslog/glasslog/internal/core/view"
+)
+
+// listening is the outermost element of a panel, which hears all its controls and fields.
+func (w *workbench) listening() app.HTMLDiv {
+	return app.Div().OnClick(w.inspectorClicked).OnChange(w.inspectorChanged)
+}
+
+// inspectorClicked handles the controls of the ledger and the inspectors.
+func (w *workbench) inspectorClicked(ctx app.Context, e app.Event) {
+	s, verb, object := &w.inspecting, nearest(e, "data-do"), nearest(e, "data-on")
+	if nearest(e, "aria-disabled") == "true" {
+		verb = ""
+	}
+	number, _ := strconv.ParseInt(object, 10, 64)
+	switch verb {
+	case "fate":
+		w.explainFate(view.Fate(object))
+	case "finding":
+		w.explainFinding(int(number))
+	case "event":
+		w.session.ShowEvent(int(number))
+		w.keepLineInFocus(e)
+	case "moment":
+		w.session.ScrubTo(number)
+		w.keepLineInFocus(e)
+	case "record":
+		w.openStory(s.records.rowNamed(object))
+	case "reveal":
+		w.reveal(*w.record)
+	case "deselect":
+		w.record = nil
+		w.afterDrawing(`.tab[aria-pressed="true"]`, func(handle app.Value) { handle.Call("focus") })
+	case "records":
+		s.records.turn(object)
+	case "files":
+		s.files.turn(object)
+	case "download":
+		w.downloadFile()
+	case "chart-table":
+		s.chartsAsTable = !s.chartsAsTable
+	default:
+		if !s.why.act(verb, object) {
+			ctx.PreventUpdate()
+			return
+		}
+		w.keepLineInFocus(e)
+	}
+	w.changed()
+}
+
+// keepLineInFocus follows a control of the Why list, whose lines shift as the list changes.
+func (w *workbench) keepLineInFocus(e app.Event) {
+	if !e.Get("target").Call("closest", "#why").Truthy() {
+		return
+	}
+	selector := "#why [data-do=" + strconv.Quote(nearest(e, "data-do")) + "][data-on=" + strconv.Quote(nearest(e, "data-on")) + "]:not([hidden])"
+	w.afterDrawing("#why", func(list app.Value) {
+		pressed := list.Call("querySelector", selector)
+		if !pressed.Truthy() {
+			list.Call("focus")
+			return
+		}
+		pressed.Call("focus")
+		if line := pressed.Call("closest", "li"); line.Truthy() {
+			line.Call("scrollIntoView", map[string]any{"block": "nearest"})
+		}
+	})
+}
+
+func (w *workbench) explainFinding(serial int) {
+	var findings []view.Finding
+	w.session.Shown().Inspect(func(lab *sim.Lab) { findings = lab.Findings() })
+	for _, f := range findings {
+		if f.Serial == serial {
+			w.openStory(f.Example)
+		}
+	}
+}
+
+// inspectorChanged handles the fields of Records and Files.
+func (w *workbench) inspectorChanged(_ app.Context, e app.Event) {
+	field, value := nearest(e, "data-field"), e.Get("target").Get("value").String()
+	if w.tab == filesTab {
+		w.inspecting.files.change(field, value)
+	} else {
+		w.inspecting.records.change(field, value)
+	}
+	w.changed()
+}
+
+// offer is an option of a select.
+type offer struct{ value, label string }
+
+func labelled(label string, field app.UI) app.UI {
+	return app.Label().Body(span("label", label), field)
+}
+
+func chooser(panel, field, label string, offers []offer, chosen string) app.UI {
+	options := make([]app.UI, len(offers))
+	for i, o := range offers {
+		options[i] = app.Option().Value(o.value).Selected(o.value == chosen).Text(o.label)
+	}
+	return labelled(label, app.Select().ID(panel+"-"+field).Attr("data-field", field).Body(options...))
+}
+
+// turnButton turns a panel's page.
+func turnButton(panel, to, label string, enabled bool) app.UI {
+	return control(panel, to).ID(panel+"-"+to).Class("turn").Aria("disabled", !enabled).Text(label)
+}
+
+// glimpse keeps what was read from a run's present, until the question or the present changes.
+type glimpse[Question comparable, Answer any] struct {
+	question Question
+	present  string
+	readAt   time.Time
+	value    Answer
+}
+
+// refresh repeats a costly reading only once a second while time passes.
+func (g *glimpse[Question, Answer]) refresh(w *workbench, question Question, costly bool, read func(*sim.Lab) Answer) {
+	w.session.Shown().Inspect(func(lab *sim.Lab) {
+		present := lab.TraceHash() + lab.Elapsed().String()
+		rationed := costly && (w.session.Playing() || w.session.Busy())
+		if question != g.question || present != g.present && (!rationed || time.Since(g.readAt) > time.Second) {
+			g.question, g.present, g.readAt, g.value = question, present, time.Now(), read(lab)
+		}
+	})
+}
