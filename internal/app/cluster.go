@@ -19,6 +19,7 @@ type clusterMap struct {
 	places     layout
 	live       bool // it has controls
 	heartbeats bool
+	still      bool // messages do not travel
 	target     target
 }
 
@@ -26,6 +27,7 @@ type clusterMap struct {
 func (m clusterMap) frame(backdrop app.UI) app.UI {
 	return svg("svg", "", "width", m.places.width, "height", m.places.height).Body(
 		backdrop,
+		svg("g", "flows", "aria-hidden", true).Body(m.flows()...),
 		svg("g", "messages", "aria-hidden", true).Body(m.messages()...),
 	)
 }
@@ -102,14 +104,14 @@ func isClient(p view.Process) bool { return p.Role == view.Producer || p.Role ==
 // node draws a process. One node is the map's stop for the Tab key, and arrows reach the others.
 func (m clusterMap) node(p view.Process, tabStop bool) app.UI {
 	b := m.places.boxes[p.Name]
-	c := m.conditionOf(p, b.width < widestNode)
+	c := m.conditionOf(p, b.width < wordyNode)
 	title := processTitle(m.l, p)
 	label := title + ": " + c.detail
 	if p.Active && m.places.controllers > 1 && c.sign == "" {
 		c.sign = "★ "
 	}
 	x, y, width, height := int(b.x), int(b.y), int(b.width), int(b.height)
-	radius, letters := height/2, (width-12)/6
+	radius, letters := height/2, (width-10)/6
 	if p.Role == view.Broker {
 		radius = 8
 	}
@@ -124,8 +126,8 @@ func (m clusterMap) node(p view.Process, tabStop bool) app.UI {
 		parts = append(parts, svg("text", "name small", "x", x, "y", y+4).Text(c.sign+shorten(title, letters-len([]rune(c.sign)))))
 	} else {
 		parts = append(parts,
-			svg("text", "name", "x", x, "y", y-3).Text(c.sign+shorten(title, letters*4/5-len([]rune(c.sign)))),
-			svg("text", "detail", "x", x, "y", y+14).Text(shorten(c.detail, letters)))
+			svg("text", "name", "x", x, "y", y-2).Text(c.sign+shorten(title, letters*5/6-len([]rune(c.sign)))),
+			svg("text", "detail", "x", x, "y", y+13).Text(shorten(c.detail, letters)))
 	}
 	node := svg("g", string(p.Role)+" "+c.class, "data-process", p.Name).Body(parts...)
 	if !m.live {

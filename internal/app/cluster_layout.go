@@ -10,16 +10,17 @@ import (
 
 // Lengths in pixels.
 const (
-	nodeHeight   = 46
-	chipHeight   = 26 // of a controller, and of each of many clients
-	chipGap      = 8
-	leastChip    = 92
-	margin       = 4 // for the rings around a node
-	widestNode   = 148
-	leastAbreast = 178 // for each node, if clients and brokers are to share a row
-	leastInRow   = 104 // for each node of any row
-	rowGap       = 38
-	arcDepth     = 26
+	nodeHeight      = 40
+	chipHeight      = 24 // of a controller, and of each of many clients
+	chipGap         = 8
+	leastChip       = 92
+	widestNode      = 148
+	wordyNode       = 124 // from this width a node has its state in full
+	labelGap        = 40  // between neighbours, if a straight link is to have its label
+	leastAbreast    = 150 // for each node, if clients and brokers are to share a row
+	leastInRow      = 104 // for each node of any row
+	controllerPitch = 156
+	arcDepth        = 22
 )
 
 type point struct{ x, y float64 }
@@ -34,12 +35,12 @@ func (p point) crowds(other point) bool {
 type box struct {
 	point
 	width, height float64
+	column        int // in its row
 }
 
 // layout is where each process is drawn.
 type layout struct {
 	boxes         map[string]box
-	pitch         float64 // between neighbours in the brokers' row
 	width, height int
 	controllers   int
 	crowded       bool // the clients are many, and drawn small
@@ -59,38 +60,42 @@ func arrange(processes []view.Process, width int) layout {
 	brokers, producers, consumers := named(view.Broker), named(view.Producer), named(view.Consumer)
 	controllers, clients := named(view.Controller), slices.Concat(producers, consumers)
 	l := layout{boxes: map[string]box{}, width: width, controllers: len(controllers)}
-	perRow, top := max(1, width/leastInRow), margin
+	perRow, top := max(1, width/leastInRow), 1
 	for row := range slices.Chunk(controllers, perRow) {
-		l.place(row, width, top, chipHeight)
+		l.place(row, min(width, len(row)*controllerPitch), top, chipHeight)
 		top += chipHeight + chipGap
 	}
-	top += 20 - chipGap
+	top += chipGap
 
 	rows := evenRows(brokers, perRow)
 	// Equal flanks keep the brokers in place as clients come.
 	switch flank := max(1, len(producers), len(consumers)); {
 	case (len(brokers)+2*flank)*leastAbreast <= width:
-		rows = [][]string{slices.Concat(make([]string, flank-len(producers)), producers, brokers, consumers, make([]string, flank-len(consumers)))}
+		rows, clients = [][]string{slices.Concat(make([]string, flank-len(producers)), producers, brokers, consumers, make([]string, flank-len(consumers)))}, nil
 	case len(clients) > perRow:
 		l.crowded = true
-	case len(clients) > 0:
-		rows = append(rows, clients)
 	}
-	for i, row := range rows {
-		if pitch := l.place(row, width, top, nodeHeight); i == 0 {
-			l.pitch = pitch
-		}
-		top += nodeHeight + rowGap
+	for _, row := range rows {
+		l.place(row, width, top, nodeHeight)
+		top += nodeHeight + int(sag(len(row)-1)*3/4) + chipGap // a curve reaches 3/4 of its control points' depth
 	}
-	if l.crowded {
+	switch {
+	case l.crowded:
 		for _, row := range evenRows(clients, max(1, width/leastChip)) {
-			l.place(row, width, top, chipHeight)
+			l.place(row, width, top+chipGap, chipHeight)
 			top += chipHeight + chipGap
 		}
+		top += chipGap
+	case len(clients) > 0:
+		l.place(clients, min(width, len(clients)*2*widestNode), top+chipGap, nodeHeight)
+		top += nodeHeight + 2*chipGap
 	}
 	l.height = top + 2
 	return l
 }
+
+// sag is the depth of the arc between two nodes of a row that are so many places apart.
+func sag(places int) float64 { return arcDepth * min(1.9, 0.5+0.3*float64(places)) }
 
 // evenRows shares names among as few rows as will hold them.
 func evenRows(names []string, most int) [][]string {
@@ -98,24 +103,28 @@ func evenRows(names []string, most int) [][]string {
 	return slices.Collect(slices.Chunk(names, max(1, (len(names)+rows-1)/rows)))
 }
 
-func (l layout) place(row []string, width, top, height int) (pitch float64) {
-	pitch = float64(width) / float64(max(1, len(row)))
+// place spreads a row over the middle span of the map. An empty name keeps a place free.
+func (l layout) place(row []string, span, top, height int) {
+	pitch := float64(span) / float64(max(1, len(row)))
+	width := min(widestNode, pitch-10)
+	if pitch >= leastAbreast {
+		width = min(widestNode, pitch-labelGap)
+	}
 	for i, name := range row {
 		if name != "" {
-			centre := point{pitch * (float64(i) + 0.5), float64(top + height/2)}
-			l.boxes[name] = box{centre, min(widestNode, pitch-10), float64(height)}
+			centre := point{float64(l.width-span)/2 + pitch*(float64(i)+0.5), float64(top + height/2)}
+			l.boxes[name] = box{centre, width, float64(height), i}
 		}
 	}
-	return pitch
 }
 
 // curve is a cubic Bézier curve.
 type curve [4]point
 
 // route is the way from one box to another, the same in both directions.
-func (l layout) route(a, b box) curve {
+func route(a, b box) curve {
 	if a.y > b.y || a.y == b.y && a.x > b.x {
-		c := l.route(b, a)
+		c := route(b, a)
 		return curve{c[3], c[2], c[1], c[0]}
 	}
 	if a.y < b.y {
@@ -123,13 +132,12 @@ func (l layout) route(a, b box) curve {
 		middle := (from.y + to.y) / 2
 		return curve{from, {from.x, middle}, {to.x, middle}, to}
 	}
-	const roomForALabel = 40
 	from, to := point{a.x + a.width/2, a.y}, point{b.x - b.width/2, b.y}
-	if b.x-a.x < 1.5*l.pitch && to.x-from.x >= roomForALabel {
+	if b.column-a.column == 1 && to.x-from.x >= labelGap-1 {
 		return curve{from, from, to, to}
 	}
 	from, to = point{a.x + a.width/8, a.y + a.height/2}, point{b.x - b.width/8, b.y + b.height/2}
-	depth := from.y + arcDepth*min(1.8, 0.3+0.35*(b.x-a.x)/l.pitch)
+	depth := from.y + sag(b.column-a.column)
 	return curve{from, {from.x, depth}, {to.x, depth}, to}
 }
 
@@ -144,4 +152,15 @@ func (c curve) at(t float64) point {
 
 func (c curve) String() string {
 	return fmt.Sprintf("M%.0f %.0fC%.0f %.0f %.0f %.0f %.0f %.0f", c[0].x, c[0].y, c[1].x, c[1].y, c[2].x, c[2].y, c[3].x, c[3].y)
+}
+
+func (c curve) straight() bool { return c[0] == c[1] }
+
+// arrowhead is the path of a triangle that lies on the curve and points along it.
+func (c curve) arrowhead(t float64) string {
+	const size = 4
+	at, ahead := c.at(t), c.at(t+0.01)
+	dy, dx := math.Sincos(math.Atan2(ahead.y-at.y, ahead.x-at.x))
+	dx, dy = dx*size, dy*size
+	return fmt.Sprintf("M%.1f %.1fL%.1f %.1f %.1f %.1fz", at.x+dx, at.y+dy, at.x-dx-dy, at.y-dy+dx, at.x-dx+dy, at.y-dy-dx)
 }

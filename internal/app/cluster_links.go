@@ -29,7 +29,7 @@ func (l layout) between(from, to string) (curve, bool) {
 	if !hasA || !hasB || from == to {
 		return curve{}, false
 	}
-	return l.route(a, b), true
+	return route(a, b), true
 }
 
 // talkers lists the running processes that have business together: brokers with the active
@@ -92,7 +92,11 @@ func (m clusterMap) links() (lines, labels []app.UI) {
 		if way, ok := line(pairOf(fault.From, fault.To), "risk"); ok && !slices.ContainsFunc(labelled, way.at(0.5).crowds) {
 			middle := way.at(0.5)
 			labelled = append(labelled, middle)
-			labels = append(labels, svg("text", "", "x", int(middle.x), "y", int(middle.y)+14).Text(describeFault(m.l, fault)))
+			class, at := "beside", point{middle.x + 11, middle.y + 4} // a held message waits at the middle
+			if way.straight() {
+				class, at = "", point{middle.x, middle.y + 17}
+			}
+			labels = append(labels, svg("text", class, "x", int(at.x), "y", int(at.y)).Text(describeFault(m.l, fault)))
 		}
 	}
 	pairs := talkers(m.cluster, m.topics, func(client string) bool { return !m.places.crowded || client == m.target.name })
@@ -128,8 +132,8 @@ func (m clusterMap) inFlight() []view.Message {
 	return shown
 }
 
-// messages draws each message where simulated time has brought it. A held one waits halfway.
-// Each is labelled if there is room.
+// messages draws each message where simulated time has brought it. A held one waits halfway,
+// as all do under reduced motion. Each is labelled if there is room.
 func (m clusterMap) messages() []app.UI {
 	var dots, labels []app.UI
 	var labelled []point
@@ -139,7 +143,7 @@ func (m clusterMap) messages() []app.UI {
 			continue
 		}
 		progress := 0.5
-		if !message.Held {
+		if !message.Held && !m.still {
 			progress = float64(message.Percent) / 100
 		}
 		at, radius := way.at(progress), 4
@@ -158,6 +162,24 @@ func (m clusterMap) messages() []app.UI {
 		}
 	}
 	return []app.UI{svg("g", "").Body(dots...), svg("g", "").Body(labels...)}
+}
+
+// flows marks the links that have just carried records, with an arrowhead for their direction.
+func (m clusterMap) flows() []app.UI {
+	var lines, heads strings.Builder
+	for _, flow := range m.cluster.Flows {
+		way, ok := m.places.between(flow.From, flow.To)
+		hidden := m.places.crowded && m.target.name != flow.From && m.target.name != flow.To &&
+			min(m.places.boxes[flow.From].height, m.places.boxes[flow.To].height) < nodeHeight
+		if ok && !hidden {
+			lines.WriteString(way.String())
+			heads.WriteString(way.arrowhead(0.7))
+		}
+	}
+	if lines.Len() == 0 {
+		return nil
+	}
+	return []app.UI{svg("path", "", "d", lines.String()), svg("path", "heads", "d", heads.String())}
 }
 
 // covers reports whether a node lies at a point.

@@ -7,6 +7,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/glasslog/glasslog/internal/app/words"
+	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/view"
@@ -21,6 +22,8 @@ type partitionCard struct {
 	ruler    ruler
 	live     bool // it has controls
 	selected *view.RecordRef
+	folded   bool // it shows only the leader
+	cuts     []event.LogTruncated
 }
 
 func leaderOf(p view.Partition) *view.Replica {
@@ -48,7 +51,9 @@ func (c partitionCard) draw() app.UI {
 	l, p, r := c.l, c.p, c.ruler
 	rows := []app.UI{c.scale()}
 	for _, replica := range p.Replicas {
-		rows = append(rows, c.replica(replica))
+		if !c.folded || replica.Broker == p.Leader {
+			rows = append(rows, c.replica(replica))
+		}
 	}
 	lanes := app.Div().Class("lanes").Body(slices.Concat(rows, c.transactions(), c.readers())...)
 	if c.live {
@@ -61,11 +66,19 @@ func (c partitionCard) draw() app.UI {
 			span("badge isr "+string(health(p)), l.Say(words.ISRCount, len(p.ISR), len(p.Replicas), p.MinISR)),
 			span("label", l.Say(words.LeaderEpoch, p.LeaderEpoch)),
 			optional(r.start > 0, span("label log-start", l.Say(words.LogStartsAt, r.start))),
-			optional(r.legend, span("label legend", l.Say(words.Legend))),
+			c.aside(),
 		),
 		c.strip(),
 		lanes,
 	)
+}
+
+// aside ends the header: the way to the followers if they are folded away, or else a brief legend.
+func (c partitionCard) aside() app.UI {
+	if c.folded && len(c.p.Replicas) > 1 {
+		return control("open", c.p.String()).Class("chip", "legend").Text(c.l.Say(words.AllReplicas, len(c.p.Replicas)))
+	}
+	return optional(c.ruler.legend, span("label legend", c.l.Say(words.Legend)))
 }
 
 func (c partitionCard) lane(class string, height int, who, marks []app.UI) app.HTMLDiv {
@@ -184,12 +197,12 @@ func (c partitionCard) transactions() []app.UI {
 	}
 	stable := lastStable(p)
 	label := l.Say(words.LastStableAt, stable)
-	marks := append(r.tags(31, r.tagAt(stable, label, "stable")),
+	marks := append(r.tags(33, r.tagAt(stable, label, "stable")),
 		c.watermark(0, 18),
 		r.stretch("held-back", stable, p.HighWatermark, 3, 15),
 		r.inscribe("risk", stable, p.HighWatermark, 14, l.Say(words.OpenTransactionHides), l.Say(words.RecordOpen)),
 		r.mark("stable", stable, 0, "v20"))
-	return []app.UI{c.lane("reader transactions", 36, []app.UI{app.Strong().Text(l.Say(words.TransactionsLane)), unseen(label)}, marks)}
+	return []app.UI{c.lane("reader transactions", 38, []app.UI{app.Strong().Text(l.Say(words.TransactionsLane)), unseen(label)}, marks)}
 }
 
 func lastStable(p view.Partition) record.Offset {

@@ -18,7 +18,7 @@ const (
 	snugSlot     = 38
 	stackedSlot  = 28
 	letterWidth  = 7 // in a cell
-	legendFrom   = 600
+	legendFrom   = 780
 )
 
 const (
@@ -214,8 +214,8 @@ func (r ruler) every() record.Offset {
 	}
 	for power := int64(1); ; power *= 10 {
 		for _, round := range []int64{1, 2, 5} {
-			if round*power*int64(r.pixels) >= needs*r.slots {
-				return record.Offset(round * power)
+			if step := round * power; step*int64(r.pixels) >= needs*r.slots && step*r.closest >= r.slots {
+				return record.Offset(step)
 			}
 		}
 	}
@@ -248,7 +248,7 @@ type tag struct {
 	x           int // its middle, until spread makes it its left edge
 }
 
-func textWidth(text string) int { return columns(text)*13/2 + 4 }
+func textWidth(text string) int { return columns(text)*27/4 + 4 }
 
 // spread moves tags, which are in order, apart and inside the ruler.
 func (r ruler) spread(tags []tag) []tag {

@@ -36,7 +36,7 @@ type showcase struct {
 }
 
 func (s *showcase) OnMount(ctx app.Context) {
-	s.paused = app.Window().Call("matchMedia", "(prefers-reduced-motion: reduce)").Get("matches").Bool()
+	s.paused = reducedMotion()
 	s.tick = app.FuncOf(func(app.Value, []app.Value) any {
 		if !s.paused && !app.Window().Get("document").Get("hidden").Bool() {
 			ctx.Dispatch(func(app.Context) { s.run("lab wait " + showcaseTick.String()) })

@@ -2,6 +2,7 @@ package app
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -14,7 +15,8 @@ const (
 	mostRulers   = 4   // partitions drawn in full at once
 	twoAbreastAt = 940 // the stage's width from which two short partitions share a row
 	shortLog     = 5   // offsets
-	overlayFrom  = 900 // the width from which the cluster's header fits beside one controller
+	headerSide   = 340 // what the cluster's header needs on each side, if it is to lie beside the controllers
+	foldedFrom   = 3   // open partitions, from which a healthy one shows only its leader
 )
 
 // scene is how the learner has set up the stage. None of it is part of the run.
@@ -88,26 +90,49 @@ func (w *workbench) stageParts() []app.UI {
 	var cards []app.UI
 	for _, p := range open {
 		cards = append(cards, paint("partition "+p.String(), func() app.UI {
-			return partitionCard{l: l, cluster: cluster, p: p, ruler: newRuler(p, width, s.lenses[p.TopicPartition]), live: true, selected: w.record}.draw()
+			return partitionCard{
+				l: l, cluster: cluster, p: p, ruler: newRuler(p, width, s.lenses[p.TopicPartition]), live: true, selected: w.record,
+				folded: len(open) >= foldedFrom && !w.unfolded(p), cuts: recentCuts(w.picture, p.TopicPartition),
+			}.draw()
 		}))
 	}
-	return append(parts,
-		paint("overview", func() app.UI { return overview(l, topics, open, len(all) > 2) }),
-		app.Div().ID("rulers").Class("rulers", only(abreast, "abreast")).Body(cards...),
-		paint("groups", func() app.UI { return groupCards(l, cluster) }),
-	)
+	rulers := app.Div().ID("rulers").Class("rulers", only(abreast, "abreast")).Body(cards...)
+	groups := paint("groups", func() app.UI { return groupCards(l, cluster) })
+	if len(all) <= 2 {
+		return append(parts, rulers, groups)
+	}
+	// Over many partitions, who reads what matters before any one of them.
+	return append(parts, paint("overview", func() app.UI { return overview(l, cluster, topics, open) }), groups, rulers)
 }
+
+// unfolded reports whether a partition's followers are worth their room among several partitions.
+func (w *workbench) unfolded(p view.Partition) bool {
+	leader := leaderOf(p)
+	if leader == nil || len(p.ISR) < len(p.Replicas) || len(leader.Stragglers) > 0 {
+		return true
+	}
+	troubled := func(r view.Replica) bool {
+		process, _ := processNamed(w.picture.Cluster, brokerName(r.Broker))
+		return process.State != view.Running || process.Isolated
+	}
+	return p.TopicPartition == w.selected || w.record != nil && w.record.TopicPartition == p.TopicPartition || slices.ContainsFunc(p.Replicas, troubled)
+}
+
+var motionQuery = sync.OnceValue(func() app.Value { return app.Window().Call("matchMedia", "(prefers-reduced-motion: reduce)") })
+
+// reducedMotion reports whether the reader's system asks for it.
+func reducedMotion() bool { return app.IsClient && motionQuery().Get("matches").Bool() }
 
 func (w *workbench) clusterCard(topics []view.Topic) app.UI {
 	l, s, cluster := w.Language, &w.scene, w.picture.Cluster
-	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, w.width), live: true, heartbeats: s.heartbeats, target: s.target}
+	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, w.width), live: true, heartbeats: s.heartbeats, still: reducedMotion(), target: s.target}
 	var picture app.UI
 	if s.table {
 		picture = s.painter.part("process tables", m.tables)
 	} else {
 		picture = m.frame(s.painter.part("map", m.backdrop))
 	}
-	overlay := !s.table && w.width >= overlayFrom && m.places.controllers == 1
+	overlay := !s.table && w.width >= 2*headerSide+m.places.controllers*controllerPitch-labelGap
 	return app.Section().ID("cluster").Class("card", "cluster", only(overlay, "overlay")).Body(
 		s.painter.part("switches", w.switches),
 		picture,
@@ -147,7 +172,7 @@ func stageKey(l words.Language, shown bool) app.UI {
 func miniStage(l words.Language, cluster view.Cluster, width int) app.UI {
 	const mostCards = 2
 	topics := shownTopics(cluster, false)
-	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, width)}
+	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, width), still: reducedMotion()}
 	cards := []app.UI{app.Div().Class("card", "cluster").Body(m.frame(m.backdrop()))}
 	open := openPartitions(partitionsOf(topics), proto.TopicPartition{})
 	for _, p := range open[:min(len(open), mostCards)] {
@@ -201,7 +226,7 @@ func isOpen(open []view.Partition, tp proto.TopicPartition) bool {
 
 // shareRows puts short logs two abreast, and gives the width inside each card.
 func shareRows(open []view.Partition, width int) (abreast bool, each int) {
-	const between = 40 // two cards' insets and their gap
+	const between = 38 // two cards' insets and their gap
 	long := func(p view.Partition) bool {
 		start, end := extent(p)
 		return end-start > shortLog

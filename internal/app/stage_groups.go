@@ -162,7 +162,7 @@ func groupCards(l words.Language, cluster view.Cluster) app.UI {
 				app.H3().Text(l.Say(words.GroupNamed, g.Name)),
 				span("badge "+only(!settled, "risk"), l.GroupState(g.State)),
 				span("label", l.Say(words.GroupFacts, g.Generation, g.Coordinator)),
-				span("label lag", l.Say(words.LagOf, groupLag(cluster, g))),
+				span("lag", l.Say(words.LagOf, groupLag(cluster, g))),
 			),
 			app.Ul().Body(members...),
 		))

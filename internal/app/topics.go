@@ -7,52 +7,83 @@ import (
 
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
-// mostTiles bounds the cost of a picture.
-const mostTiles = 240
+const (
+	mostTiles      = 240 // which bounds the cost of a picture
+	mostRoomyTiles = 12  // up to which a tile also names its leader and its lag
+)
 
 // overview has a tile for each partition, which opens it when pressed.
-func overview(l words.Language, topics []view.Topic, open []view.Partition, needed bool) app.UI {
-	if !needed {
-		return app.Div().Class("slot")
+func overview(l words.Language, cluster view.Cluster, topics []view.Topic, open []view.Partition) app.UI {
+	total := 0
+	for _, topic := range topics {
+		total += len(topic.Partitions)
 	}
 	var rows []app.UI
-	drawn, left := 0, 0
+	room := mostTiles
 	for _, topic := range topics {
-		shown := topic.Partitions[:min(len(topic.Partitions), mostTiles-drawn)]
-		drawn, left = drawn+len(shown), left+len(topic.Partitions)-len(shown)
-		if len(shown) == 0 {
+		shown := topic.Partitions[:min(len(topic.Partitions), room)]
+		if room -= len(shown); len(shown) == 0 {
 			continue
 		}
-		var tiles []app.UI
+		set := tileSet{l: l, cluster: cluster, roomy: total <= mostRoomyTiles}
 		for _, p := range shown {
-			tiles = append(tiles, tile(l, p, isOpen(open, p.TopicPartition)))
+			set.longest = max(set.longest, logLength(p))
+		}
+		tiles := make([]app.UI, len(shown))
+		for i, p := range shown {
+			tiles[i] = set.tile(p, isOpen(open, p.TopicPartition))
 		}
 		rows = append(rows, app.Div().Class("topic").Role("group").Aria("label", topic.Name).Body(
 			app.Div().Body(app.H3().Text(topic.Name), span("label", l.Say(words.Partitions, len(topic.Partitions)))),
-			app.Div().Class("tiles").Body(tiles...),
+			app.Div().Class("tiles", only(set.roomy, "roomy")).Body(tiles...),
 		))
 	}
 	return app.Div().Class("card", "topics").Body(append(rows,
-		optional(left > 0, app.P().Class("label").Text(l.Say(words.MoreThanShown, left))))...)
+		optional(total > mostTiles, app.P().Class("label").Text(l.Say(words.MoreThanShown, total-mostTiles))))...)
 }
 
-func tile(l words.Language, p view.Partition, open bool) app.UI {
+func logLength(p view.Partition) int64 {
 	start, end := extent(p)
 	if leader := leaderOf(p); leader != nil {
 		start, end = leader.Start, max(leader.End, p.HighWatermark) // a dead leader may have lost its disk
 	}
-	var warning app.UI
+	return int64(end - start)
+}
+
+// tileSet draws the tiles of one topic. Their bars are to one scale, so that a hot partition stands out.
+type tileSet struct {
+	l       words.Language
+	cluster view.Cluster
+	roomy   bool
+	longest int64
+}
+
+func (s tileSet) tile(p view.Partition, open bool) app.UI {
+	l, name, length := s.l, p.String(), logLength(p)
+	parts := []app.UI{app.Strong().Text(strconv.Itoa(int(p.Partition)))}
+	if s.roomy {
+		var lag record.Offset
+		for _, reader := range readersOf(s.cluster, p.TopicPartition) {
+			_, behind := reader.lag(p)
+			lag = max(lag, behind)
+		}
+		parts = append(parts, span("led", only(p.Leader != proto.NoNode, words.Process(brokerName(p.Leader)))),
+			span("count", l.TileCount(length, lag == 0)), span("lag", only(lag > 0, l.Say(words.LagOf, l.Briefly(int64(lag))))))
+	} else {
+		parts = append(parts, span("count", l.TileCount(length, false)))
+	}
 	switch {
 	case p.Leader == proto.NoNode:
-		warning = span("warning", l.Say(words.NoLeader))
+		parts = append(parts, span("warning", l.Say(words.NoLeader)))
 	case len(p.ISR) < len(p.Replicas):
-		warning = span("warning", l.Say(words.ShortISR, len(p.ISR), len(p.Replicas)))
+		parts = append(parts, span("warning", l.Say(words.ShortISR, len(p.ISR), len(p.Replicas))))
 	}
-	name := p.String()
-	return control("open", name).ID("tile-"+name).Class("tile", only(end > start, "filled"), string(health(p))).Aria("pressed", open).Title(name).Body(
-		app.Strong().Text(strconv.Itoa(int(p.Partition))), span("count", l.TileCount(int64(end-start))), warning,
-	)
+	if length > 0 {
+		parts = append(parts, svg("svg", "share", "width", strconv.FormatInt(max(4, 100*length/s.longest), 10)+"%", "aria-hidden", true))
+	}
+	return control("open", name).ID("tile-"+name).Class("tile", only(length > 0, "filled"), string(health(p))).Aria("pressed", open).Title(name).Body(parts...)
 }

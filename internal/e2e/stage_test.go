@@ -40,7 +40,14 @@ lab wait 3s`)
 	p.wantIn(`[data-broker="5"]`, "behind the leader")
 	p.inspect("faults")
 
-	p.click("#fault-close", `.links [data-on="1 5"]`, "#fault-delay", "#fault-heal")
+	p.click("#fault-close")
+	at := evaluate[[2]float64](p, `{
+		const line = document.querySelector('.links [data-on="1 5"] path');
+		line.scrollIntoView({block: "center"});
+		const middle = line.getPointAtLength(line.getTotalLength() / 2).matrixTransform(line.getScreenCTM());
+		[middle.x, middle.y] }`)
+	p.do("clicking a link", chromedp.MouseClickXY(at[0], at[1]))
+	p.click("#fault-delay", "#fault-heal")
 	p.wantIn("#scrollback .command", "lab delay 1 5 500ms\nlab heal")
 	p.wantCount(".links .risk, .isolated", 0)
 }
@@ -121,4 +128,46 @@ func TestStageShowsOnAPhoneWhatAButtonDid(t *testing.T) {
 	p.photograph("sheet")
 	p.click("#sheet-close")
 	p.wantCount("#sheet", 0)
+}
+
+func TestStageFoldsHealthyPartitionsAndShowsWhereRecordsFlow(t *testing.T) {
+	p := openSite(t, "sandbox/")
+	p.run(`kafka-topics.sh --create --topic orders --partitions 6
+lab consume bill --topic orders --group billing --members 3 --work 150ms
+lab wait 5s
+lab produce shop --topic orders --rate 20 --key-count 30 --hot whale --share 50
+lab wait 20s`)
+	p.wantCount(".partition", 4)
+	p.wantCount(".partition [data-broker]", 4)
+	p.wantCount(`.tile .share[width="100%"]`, 1)
+	p.wantIn(".tile .lag", "lag ")
+	p.wantCount(".flows path", 2)
+	p.inspect("partitions")
+	p.click(`[data-partition="orders-1"] .legend`)
+	p.wantCount(`[data-partition="orders-1"] [data-broker]`, 3)
+	p.run("lab stop shop\nlab kill bill-1; lab kill bill-2; lab kill bill-3\nlab wait 2s")
+	p.wantCount(".flows path", 0)
+}
+
+func TestStageShowsStragglersCutsAndDuplicates(t *testing.T) {
+	p := openSite(t, "sandbox/")
+	p.run(`kafka-topics.sh --create --topic orders --replica-assignment 1:2:3
+lab produce shop --topic orders --count 3 --keys a,b,c
+lab wait 1s
+lab produce shop --topic orders --count 1 --resend
+lab wait 1s
+lab hold 1 2; lab hold 1 3
+lab produce hasty --topic orders --count 4 --key d --config acks=1
+lab wait 8s`)
+	p.wantCount(`[data-broker="1"] .cell.duplicate`, 2)
+	p.wantCount(".ring", 2)
+	p.wantIn(`[data-broker="2"]`, "behind for 8 s; limit 30 s")
+	p.inspect("stragglers")
+	p.run("lab kill 1\nlab heal\nlab wait 12s\nlab start 1\nlab wait 5s")
+	p.wantCount(".ring", 0)
+	p.wantCount(`[data-broker="1"] .cut rect`, 2)
+	p.wantIn(`[data-broker="1"]`, "truncated offsets 4 to 7")
+	p.photograph("cut")
+	p.run("lab wait 20s")
+	p.wantCount(".cut", 0)
 }

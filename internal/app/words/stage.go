@@ -44,7 +44,7 @@ var (
 	MoreThanShown  = Phrase{"%d more are not drawn; kafka-topics.sh --describe lists them all.", "另有 %d 个未画出，可用 kafka-topics.sh --describe 查看全部。"}
 	Empty          = Phrase{"empty", "空"}
 	OneRecord      = Phrase{"1 record", "1 条"}
-	Records        = Phrase{"%d records", "%d 条"}
+	Records        = Phrase{"%v records", "%v 条"}
 	ISRCount       = Phrase{"ISR %d of %d, minimum %d", "ISR %d/%d，至少需要 %d"}
 	ShortISR       = Phrase{"ISR %d/%d", "ISR %d/%d"}
 	NoLeader       = Phrase{"No leader", "无 leader"}

@@ -42,6 +42,10 @@ var (
 	LogStartsAt          = Phrase{"log start %d", "日志起点 %d"}
 	ReplicaFigures       = Phrase{"end %d · watermark %d", "末端 %d · 高水位 %d"}
 	BehindLeader         = Phrase{"%d behind the leader", "比 leader 少 %d 条"}
+	Straggles            = Phrase{"behind for %d s; limit %s", "已落后 %d 秒，上限 %s"}
+	CutHere              = Phrase{"truncated offsets %d to %d", "截掉了 offset %d 到 %d"}
+	AllReplicas          = Phrase{"All %d replicas", "全部 %d 个副本"}
+	RecordDuplicated     = Phrase{"duplicate", "重复"}
 	WholeLog             = Phrase{"Place in the whole log", "在整个日志中的位置"}
 	OffsetsShown         = Phrase{"offsets %d to %d", "offset %d 到 %d"}
 	ToLogStart           = Phrase{"Go to the log start", "回到日志起点"}
@@ -69,7 +73,7 @@ var (
 	CommittedAt    = Phrase{"committed %d", "已提交 %d"}
 	RepeatsOnCrash = Phrase{"%d would repeat after a crash", "崩溃后会重复 %d 条"}
 	RepeatsBriefly = Phrase{"%d repeat", "重复 %d"}
-	LagOf          = Phrase{"lag %d", "积压 %d"}
+	LagOf          = Phrase{"lag %v", "积压 %v"}
 	NoOwner        = Phrase{"no owner", "无人负责"}
 	IdleMember     = Phrase{"no partitions", "没有分区"}
 	MoreReaders    = Phrase{"The table has %d more readers.", "另有 %d 个读取者，见表格。"}
@@ -87,16 +91,29 @@ var groupStates = map[proto.GroupState]Phrase{
 func (l Language) GroupState(state proto.GroupState) string { return l.pick(groupStates[state]) }
 
 // TileCount words a number of records in the few letters that a tile has room for.
-func (l Language) TileCount(n int64) string {
+func (l Language) TileCount(n int64, withUnit bool) string {
 	switch {
 	case n == 0:
 		return l.Say(Empty)
+	case !withUnit:
+		return l.Briefly(n)
 	case n == 1:
 		return l.Say(OneRecord)
-	case n < 100:
-		return l.Say(Records, n)
 	}
-	return strconv.FormatInt(n, 10)
+	return l.Say(Records, l.Briefly(n))
+}
+
+// Briefly words a count in at most five digits, rounded down.
+func (l Language) Briefly(n int64) string {
+	switch {
+	case n < 100_000:
+		return strconv.FormatInt(n, 10)
+	case l == Chinese:
+		return strconv.FormatInt(n/10_000, 10) + "万"
+	case n < 10_000_000:
+		return strconv.FormatInt(n/1000, 10) + "k"
+	}
+	return strconv.FormatInt(n/1_000_000, 10) + "M"
 }
 
 // The ledger's figures about readers and transactions.
@@ -135,13 +152,16 @@ var (
 // StageKey pairs each mark of the stage with its meaning.
 var StageKey = [][2]Phrase{
 	{{"● ○", "● ○"}, {"A request and a reply. A large one carries records.", "请求与响应。较大的带有消息。"}},
+	{{"Blue line", "蓝色连线"}, {"Records have just crossed it, the way that its arrow points.", "刚有消息沿箭头方向通过。"}},
 	{{"✕ ‖ ⊘ ◔", "✕ ‖ ⊘ ◔"}, {"Down, frozen, isolated, and lagging out of an ISR.", "宕机、冻结、网络隔离、落后而不在 ISR 中。"}},
 	{{"Cell", "方格"}, {"A record's key, or else its value. Pick it to see every copy.", "消息的 key，没有则显示 value。点选可看到它的每份拷贝。"}},
 	{{"Dashed cell", "虚线方格"}, {"At or above the high watermark: no consumer gets it yet.", "位于高水位或其后，consumer 还读不到。"}},
 	{{"▼", "▼"}, {"The high watermark as that follower knows it.", "该 follower 所知的高水位。"}},
 	{{"[ ]", "[ ]"}, {"A replica's log start and log end.", "副本的日志起点与末端。"}},
 	{{"Band, bar", "色带、横条"}, {"The leader epoch that wrote the records, and what is synced to disk.", "写入这些消息时的 leader epoch，以及已落盘的部分。"}},
-	{{"◆ ✕ … ∅ !", "◆ ✕ … ∅ !"}, {"In a small cell: a marker, aborted, open, a tombstone, lost.", "小方格中依次表示：事务标记、已中止、未决、墓碑、丢失。"}},
+	{{"◆ ✕ … ∅ = !", "◆ ✕ … ∅ = !"}, {"In a small cell: a marker, aborted, open, a tombstone, a duplicate, lost.", "小方格中依次表示：事务标记、已中止、未决、墓碑、重复、丢失。"}},
+	{{"Ring", "圆环"}, {"The time that a follower has left to catch up and stay in the ISR.", "follower 还剩多少时间可以追上，否则将被移出 ISR。"}},
+	{{"Tile", "小卡片"}, {"A partition: its number and its records. Pick it to open it.", "一个分区：编号和消息条数。点选即可展开。"}},
 	{{"▲ △", "▲ △"}, {"A group's committed offset and position. What lies between repeats after a crash.", "消费组已提交的 offset 与消费位置。两者之间的消息在崩溃后会重复。"}},
 	{{"Keys", "按键"}, {"On a ruler: arrows, Page Up, Page Down, Home, End, + and −.", "在标尺上可用：方向键、Page Up、Page Down、Home、End、+ 和 −。"}},
 }

@@ -2,11 +2,13 @@ package replica
 
 import (
 	"slices"
+	"time"
 
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/internal/core/view"
 )
 
 // follower is what a leader knows of another replica.
@@ -59,6 +61,24 @@ func (r *Replica) keepingUp(f *follower) bool {
 	return f.end == r.log.End() || f.caughtUpAt != 0 && r.set.Env.Now().Sub(f.caughtUpAt) <= r.set.settings.ReplicaLagTime
 }
 
+// stragglers are the followers that are on their way out of the ISR, for a picture.
+func (r *Replica) stragglers() []view.Straggler {
+	if r.leading == nil {
+		return nil
+	}
+	var all []view.Straggler
+	for _, f := range r.leading.followers {
+		if behind := r.behindFor(f); behind >= time.Second && f.end != r.log.End() && r.inISR(f.id) {
+			all = append(all, view.Straggler{Broker: f.id, BehindMs: behind.Milliseconds(), LimitMs: r.set.settings.ReplicaLagTime.Milliseconds()})
+		}
+	}
+	return all
+}
+
+func (r *Replica) behindFor(f *follower) time.Duration {
+	return r.set.Env.Now().Sub(max(f.caughtUpAt, f.knownSince))
+}
+
 // mayJoin reports whether the incarnation that the leader has heard from is in service.
 func (r *Replica) mayJoin(f *follower) bool {
 	broker := r.set.image.Broker(f.id)
@@ -92,7 +112,7 @@ func (r *Replica) dropLaggards() {
 		}
 		r.set.Env.Emit(event.FollowerLagging{
 			Partition: r.name, Follower: f.id, FollowerEnd: f.end, LeaderEnd: r.log.End(),
-			BehindMs: r.set.Env.Now().Sub(max(f.caughtUpAt, f.knownSince)).Milliseconds(),
+			BehindMs: r.behindFor(f).Milliseconds(),
 			LimitMs:  r.set.settings.ReplicaLagTime.Milliseconds(),
 		})
 		isr = slices.DeleteFunc(isr, func(id proto.NodeID) bool { return id == f.id })

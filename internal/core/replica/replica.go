@@ -167,5 +167,6 @@ func (r *Replica) View() view.Replica {
 		Cleaned:       r.log.Cleaned(),
 		Bytes:         r.log.Size(),
 		Epochs:        slices.Clone(r.log.Epochs()),
+		Stragglers:    r.stragglers(),
 	}
 }

@@ -20,6 +20,7 @@ func (l *Lab) View(window view.Window) view.Cluster {
 		AtMs:     c.elapsed().Milliseconds(),
 		Groups:   c.groups(),
 		Messages: c.world.Messages(c.origin),
+		Flows:    c.world.Flows(),
 		Links:    c.world.Faults(),
 		Ledger:   c.ledger.Figures(),
 	}
@@ -160,7 +161,7 @@ func (p partitionIn) records(broker proto.NodeID, from, to record.Offset) []view
 				Offset: r.Offset, Epoch: stored.LeaderEpoch(),
 				Key: forScreen(r.Key), HasKey: r.Key != nil, Value: forScreen(r.Value),
 				Confirmed: verdict.Confirmed, Lost: verdict.Lost, Aborted: verdict.Aborted, Tombstone: r.Value == nil,
-				ID: verdict.Label, Open: verdict.Open,
+				ID: verdict.Label, Open: verdict.Open, Duplicated: verdict.Duplicated,
 			})
 		}
 	}

@@ -14,6 +14,7 @@ type Cluster struct {
 	Topics    []Topic   // by name
 	Groups    []Group   // by name
 	Messages  []Message
+	Flows     []Flow
 	Links     []LinkFault
 	Ledger    Ledger
 }
@@ -101,7 +102,15 @@ type Replica struct {
 	Cleaned       record.Offset // how far compaction has come
 	Bytes         int64
 	Epochs        []record.EpochStart
-	Records       []Record // those inside the Window
+	Records       []Record    // those inside the Window
+	Stragglers    []Straggler // on a leader
+}
+
+// Straggler is a follower in the ISR that has been behind for a second or more. Its leader drops
+// it once that is longer than the limit.
+type Straggler struct {
+	Broker            proto.NodeID
+	BehindMs, LimitMs int64
 }
 
 // Record is one stored record. Key and Value are cut to a length that suits a screen.
@@ -117,8 +126,9 @@ type Record struct {
 	Aborted   bool // it belongs to an aborted transaction, or is the marker of one
 	Tombstone bool
 	// ID is the ledger's name for it, such as shop-12. Only the lab's clients give one.
-	ID   string
-	Open bool // its transaction has not ended
+	ID         string
+	Open       bool // its transaction has not ended
+	Duplicated bool // the leader has it at more than one offset
 }
 
 // Message is a request or reply on its way.
@@ -132,6 +142,10 @@ type Message struct {
 	ArrivesMs int64
 	Percent   int // of the way that it has come; most messages take less than a millisecond
 }
+
+// Flow is a link that has just delivered records. It outlasts their message, which at normal
+// speed is too quick to see.
+type Flow struct{ From, To string }
 
 // LinkFault is a fault on one direction of a link.
 type LinkFault struct {

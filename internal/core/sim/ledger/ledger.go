@@ -173,6 +173,7 @@ func (l *Ledger) partition(tp proto.TopicPartition) *partition {
 type Verdict struct {
 	Confirmed, Lost, Aborted bool
 	Open                     bool   // its transaction has not ended
+	Duplicated               bool   // the leader has more than one settled copy
 	Label                    string // NAME-N, if it has one
 }
 
@@ -193,6 +194,7 @@ func (l *Ledger) Judge(tp proto.TopicPartition) func(record.Batch, record.Record
 		}
 		if !v.Aborted {
 			v.Confirmed, v.Lost = id.entry().confirmed, led && id.entry().missing()
+			v.Duplicated = id.entry().settled > 1
 		}
 		return v
 	}

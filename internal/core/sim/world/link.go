@@ -14,19 +14,20 @@ var latency = spread{250 * time.Microsecond, 750 * time.Microsecond}
 // link is one direction between two machines. Like TCP, it keeps order and loses nothing:
 // while it is blocked, packets wait.
 type link struct {
-	world    *World
-	from, to *Machine
-	random   *rand.Rand
-	packets  []*packet // in order of arrival
-	next     timer     // the first packet's arrival; queued unless the link is empty or blocked
-	arrive   func()
-	delay    time.Duration
-	held     bool
-	cut      bool // by isolation, or an end without power
-	wire     pipe
-	traps    []Trap
-	stalled  []Traffic
-	parked   []*packet // those that have arrived, and are stalled
+	world      *World
+	from, to   *Machine
+	random     *rand.Rand
+	packets    []*packet // in order of arrival
+	next       timer     // the first packet's arrival; queued unless the link is empty or blocked
+	arrive     func()
+	delay      time.Duration
+	held       bool
+	cut        bool // by isolation, or an end without power
+	wire       pipe
+	traps      []Trap
+	stalled    []Traffic
+	parked     []*packet // those that have arrived, and are stalled
+	flowsUntil host.Time
 }
 
 func (w *World) link(from, to *Machine) *link {
@@ -85,6 +86,9 @@ func (l *link) deliverFirst() {
 	}
 	l.world.inTransit -= p.bytes()
 	l.world.delivered += int64(p.payload)
+	if p.payload > 0 {
+		l.flowsUntil = l.world.now.Add(afterglow)
+	}
 	p.conn.arrive(l, p)
 }
 
@@ -177,6 +181,20 @@ func (w *World) Faults() []view.LinkFault {
 		}
 	}
 	return faults
+}
+
+// afterglow is how long a link counts as flowing once it has delivered records.
+const afterglow = 300 * time.Millisecond
+
+// Flows lists the links that have just delivered records.
+func (w *World) Flows() []view.Flow {
+	var flows []view.Flow
+	for _, l := range w.links {
+		if w.now < l.flowsUntil {
+			flows = append(flows, view.Flow{From: l.from.name, To: l.to.name})
+		}
+	}
+	return flows
 }
 
 // Messages lists the first few requests and replies on each link, with times from origin.
