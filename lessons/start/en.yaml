@@ -91,11 +91,11 @@ steps:
       Begin with [what an offset identifies](/lessons/offsets/).
 
 production: |
-  Kafka comes with tools that do what you just did. The first sends each line that you type, and the
+  Kafka comes with tools that do what you just did. The first sends a record, and the
   second prints the topic. Both work in this page's terminal too.
 
   ```
-  kafka-console-producer.sh --bootstrap-server HOST:9092 --topic orders
+  echo hello | kafka-console-producer.sh --bootstrap-server HOST:9092 --topic orders
   kafka-console-consumer.sh --bootstrap-server HOST:9092 --topic orders --from-beginning
   ```
 

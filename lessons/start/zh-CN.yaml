@@ -82,10 +82,10 @@ steps:
       下一课：[offset 到底标识了什么？](/lessons/offsets/)
 
 production: |
-  刚才这些事，用 Kafka 自带的工具就能做。第一条命令把你输入的每一行发出去，第二条把 topic 的内容打印出来。它们在本页的终端里也能用。
+  刚才这些事，用 Kafka 自带的工具就能做。第一条命令发送一条消息，第二条把 topic 的内容打印出来。它们在本页的终端里也能用。
 
   ```
-  kafka-console-producer.sh --bootstrap-server HOST:9092 --topic orders
+  echo hello | kafka-console-producer.sh --bootstrap-server HOST:9092 --topic orders
   kafka-console-consumer.sh --bootstrap-server HOST:9092 --topic orders --from-beginning
   ```
 
