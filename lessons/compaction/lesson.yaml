@@ -37,7 +37,7 @@ steps:
           lab produce app --topic users --count 1 --key filler
           lab wait 3s
       - id: read
-        run: kafka-console-consumer.sh --bootstrap-server localhost:9092 --topic users --from-beginning --property print.offset=true --property print.key=true --timeout-ms 1000
+        run: kafka-console-consumer.sh --bootstrap-server localhost:9092 --topic users --from-beginning --property print.offset=true --property print.key=true --max-messages 4
     goals:
       - id: written
         when: [partition.users-0.end >= 16]
