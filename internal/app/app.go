@@ -13,6 +13,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/course"
+	"github.com/glasslog/glasslog/internal/reference"
 )
 
 // languageKey is where the browser stores the language. preferences.js applies it at the next load.
@@ -26,6 +27,7 @@ type Site struct {
 	Complete func(i int)
 
 	reader *learner
+	shelf  shelf
 }
 
 func (s *Site) sandboxPath() string { return s.Base + "sandbox/" }
@@ -72,6 +74,8 @@ func (r *root) describe(ctx app.Context) {
 		title = r.language.Say(words.Sandbox) + " · " + title
 	} else if r.at(r.site.servePath()) {
 		title = r.language.Say(words.ServeTitle) + " · " + title
+	} else if name, page := r.inManual(); page != nil {
+		title = r.language.Say(name) + " · " + title
 	}
 	ctx.Page().SetLang(string(r.language))
 	app.Window().Get("document").Set("title", title)
@@ -98,6 +102,9 @@ func (r *root) Render() app.UI {
 }
 
 func (r *root) content() app.UI {
+	if _, page := r.inManual(); page != nil {
+		return page
+	}
 	switch lesson := r.lesson(); {
 	case lesson != nil:
 		return &workbench{Site: r.site, Language: r.language, Lesson: lesson}
@@ -120,12 +127,14 @@ func (r *root) header() app.UI {
 		other, name = words.English, "English"
 	}
 	inSandbox := r.at(r.site.sandboxPath())
+	_, inManual := r.inManual()
 	return app.Header().Class("top").Body(
 		r.skipLink(),
 		app.A().Class("brand").Href(r.site.Base).Text("glasslog"),
 		app.Nav().Aria("label", r.language.Say(words.SiteNav)).Body(
-			link(r.site.Base, words.Course, !inSandbox),
+			link(r.site.Base, words.Course, !inSandbox && inManual == nil),
 			link(r.site.sandboxPath(), words.Sandbox, inSandbox),
+			link(r.site.Base+reference.Root, words.Reference, inManual != nil),
 		),
 		r.progressLink(),
 		r.themeButton(),

@@ -98,19 +98,8 @@ func (w *workbench) inspectorChanged(_ app.Context, e app.Event) {
 	w.changed()
 }
 
-// offer is an option of a select.
-type offer struct{ value, label string }
-
-func labelled(label string, field app.UI) app.UI {
-	return app.Label().Body(span("label", label), field)
-}
-
 func chooser(panel, field, label string, offers []offer, chosen string) app.UI {
-	options := make([]app.UI, len(offers))
-	for i, o := range offers {
-		options[i] = app.Option().Value(o.value).Selected(o.value == chosen).Text(o.label)
-	}
-	return labelled(label, app.Select().ID(panel+"-"+field).Attr("data-field", field).Body(options...))
+	return labelled(label, choose(panel+"-"+field, chosen, offers).Attr("data-field", field))
 }
 
 // turnButton turns a panel's page.

@@ -8,6 +8,7 @@ import (
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/core/sim"
 	"github.com/glasslog/glasslog/internal/core/view"
+	"github.com/glasslog/glasslog/internal/reference"
 )
 
 // tab names an inspector.
@@ -37,6 +38,7 @@ func (w *workbench) inspectorTable() []inspector {
 		{recordsTab, words.RecordsTab, w.recordsPanel},
 		{filesTab, words.FilesTab, w.filesPanel},
 		{chartsTab, words.ChartsTab, w.chartsPanel},
+		{settingsTab, words.Settings, w.settingsPanel},
 		{storyTab, words.StoryTab, w.storyPanel},
 	}
 }
@@ -131,7 +133,7 @@ func (w *workbench) whyPanel() app.UI {
 
 func (w *workbench) teller() teller {
 	return teller{l: w.Language, clock: words.Clock, setting: func(name string) app.UI {
-		return app.A().Href(w.Site.Base + "reference/settings/#" + name).Target("_blank").Text(name)
+		return w.Site.referenceLink(reference.Settings, name, name)
 	}}
 }
 

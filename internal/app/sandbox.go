@@ -6,6 +6,7 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/glasslog/glasslog/internal/app/preset"
 	"github.com/glasslog/glasslog/internal/app/words"
 )
 
@@ -24,12 +25,13 @@ var examples = []struct {
 	{words.StartABroker, "lab start 1\nlab wait 5s"},
 }
 
-// sandboxGuide is the sandbox's column: the seed, and some commands to begin with.
+// sandboxGuide is the sandbox's column: presets, forms, and some commands to begin with.
 type sandboxGuide struct {
 	w       *workbench
-	seed    uint64
+	seed    uint64 // of the first run
 	badSeed bool
-	next    int // the example to suggest
+	next    int        // the example to suggest
+	form    *formState // the one that is open, if any
 }
 
 func newSandboxGuide(w *workbench) *sandboxGuide {
@@ -45,35 +47,35 @@ func newSandboxGuide(w *workbench) *sandboxGuide {
 
 func (g *sandboxGuide) render() app.UI {
 	w := g.w
-	var actions []app.UI
+	var presets, actions []app.UI
+	for _, p := range preset.All {
+		id, name := "preset-"+p.ID, words.PresetNames[p.ID]
+		presets = append(presets, w.button(id, true, func() { g.startRun(id, w.session.Main().Seed, p.Script, p.Live) }).Class("preset").
+			Body(app.Strong().Text(w.say(name[0])), span("label", w.say(name[1]))))
+	}
 	for i, example := range examples {
 		actions = append(actions, w.action(strconv.Itoa(i), w.say(example.label), example.script, i == g.next, func() { g.next = i + 1 }))
 	}
-	return app.Section().Class("guide").Body(
+	return app.Section().Class("guide", "sandbox").Body(
 		app.H1().Text(w.say(words.Sandbox)),
-		app.P().Text(w.say(words.SandboxHelp)),
-		app.Form().Class("row").OnSubmit(w.reseed).Body(
-			app.Label().For("seed-field").Text(w.say(words.Seed)),
-			app.Input().ID("seed-field").Attr("inputmode", "numeric").AutoComplete(false).Value(g.seed),
-			app.Button().ID("new-run").Class("button").Text(w.say(words.NewRun)),
+		app.Div().Body(
+			app.P().Text(w.say(words.SandboxIntro)),
+			optional(g.badSeed, app.P().Class("failure").Role("alert").Text(w.say(words.BadSeed, shorten(w.SeedText, 40)))),
 		),
-		optional(g.badSeed, app.P().Class("failure").Role("alert").Text(w.say(words.BadSeed, shorten(w.SeedText, 40)))),
+		app.H2().Text(w.say(words.Presets)),
+		app.Div().Class("presets").Body(presets...),
+		app.H2().Text(w.say(words.BuildYourOwn)),
+		g.forms(),
+		app.H2().Text(w.say(words.FirstSteps)),
 		app.Div().Class("stack").Body(actions...),
 	)
 }
 
-// reseed starts a new run. The seed is part of the address, so a new one is a new page.
-func (w *workbench) reseed(ctx app.Context, e app.Event) {
-	e.PreventDefault()
-	text := app.Window().GetElementByID("seed-field").Get("value").String()
-	if text == w.SeedText {
-		w.startOver()
-		w.changed()
-		return
-	}
-	address := *ctx.Page().URL()
-	query := address.Query()
-	query.Set("seed", text)
-	address.RawQuery = query.Encode()
-	ctx.NavigateTo(&address)
+// startRun answers the button with that id. The run before stays among the session's.
+func (g *sandboxGuide) startRun(id string, seed uint64, script string, play bool) {
+	w := g.w
+	w.forgetSelection()
+	g.next, g.badSeed = 0, false
+	w.session.Open(seed, script, func(err error) { w.session.Play(play && err == nil) })
+	w.showEffect(id)
 }

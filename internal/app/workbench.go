@@ -26,6 +26,7 @@ type workbench struct {
 	session  *session.Session
 	guide    interface{ render() app.UI }
 	terminal terminal
+	settings settingsChoice
 	tab      tab  // the learner's choice, if any
 	tall     bool // the inspectors take room from the stage
 	selected proto.TopicPartition
@@ -76,7 +77,7 @@ func (w *workbench) startOver() {
 	if w.session != nil {
 		w.session.Stop()
 	}
-	w.selected, w.record, w.scene.lenses, w.scene.target = proto.TopicPartition{}, nil, nil, target{}
+	w.forgetSelection()
 	if w.Lesson != nil {
 		w.session = session.New(w.Lesson.Seed)
 		w.guide = newCourseGuide(w)
@@ -84,6 +85,10 @@ func (w *workbench) startOver() {
 	}
 	guide := newSandboxGuide(w)
 	w.session, w.guide = session.New(guide.seed), guide
+}
+
+func (w *workbench) forgetSelection() {
+	w.selected, w.record, w.scene.lenses, w.scene.target = proto.TopicPartition{}, nil, nil, target{}
 }
 
 // button makes a button that changes the workbench. go-app keeps an element's old handler

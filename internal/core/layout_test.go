@@ -22,9 +22,9 @@ var layout = [][]string{
 	{"static", "lessons"}, // only a main may embed these, or the wasm would hold itself
 	{"server"},
 	{"internal/site", "internal/api"},
-	{"internal/course/load", "internal/course/check"}, // above the page, which keeps its parsers out of the wasm
+	{"internal/course/load", "internal/course/check", "internal/reference/catalog"}, // above the page, which keeps its parsers out of the wasm
 	{"internal/app"},
-	{"internal/progress", "internal/share", "internal/reference", "internal/planner"},
+	{"internal/progress", "internal/share", "internal/reference"},
 	{"internal/course"},
 	{"internal/core/clustertest"},
 	{"internal/codec"},

@@ -65,9 +65,7 @@ func TestSandboxExamples(t *testing.T) {
 	p.run("lab wait 40s") // the page cache writes back
 	p.wantCount(".synced", 3)
 
-	p.paste("#seed-field", "7")
-	p.enter()
-	p.awaitText("#seed", "7")
+	p.open("sandbox/?seed=7")
 	p.run(`lab cluster --brokers 9
 kafka-topics.sh --bootstrap-server b:9092 --create --topic 'a.rather.long.topic.name.for.a.narrow.screen.v1' --partitions 24
 lab produce 'shop' --topic a.rather.long.topic.name.for.a.narrow.screen.v1 --rate 500 --key 订单-1001

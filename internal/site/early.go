@@ -9,6 +9,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/course"
+	"github.com/glasslog/glasslog/internal/reference"
 )
 
 //go:embed page.html
@@ -85,7 +86,7 @@ func (p page) Chapter() course.Text {
 func (p page) Sections() []link {
 	links := []link{{Address: p.address(""), Title: say(words.Course)}}
 	for _, section := range appPages {
-		if strings.Count(section.path, "/") == 1 && section.path != "serve/" {
+		if section.path == "sandbox/" || section.path == reference.Root {
 			links = append(links, link{Address: p.address(section.path), Title: say(section.title)})
 		}
 	}

@@ -1,6 +1,9 @@
 package site
 
-import "github.com/glasslog/glasslog/internal/app/words"
+import (
+	"github.com/glasslog/glasslog/internal/app/words"
+	"github.com/glasslog/glasslog/internal/reference"
+)
 
 // appPage is a page that the wasm draws. Its title and summary show until the wasm has arrived.
 type appPage struct {
@@ -13,4 +16,11 @@ type appPage struct {
 var appPages = []appPage{
 	{"sandbox/", words.Sandbox, words.SandboxSummary},
 	{"serve/", words.ServeTitle, words.ServeSummary},
+	{reference.Root, words.Reference, words.ReferenceSummary},
+	{reference.Settings.Path(), words.Settings, words.SettingsSummary},
+	{reference.Errors.Path(), words.ErrorCodes, words.ErrorsSummary},
+	{reference.Commands.Path(), words.AllCommands, words.CommandsSummary},
+	{reference.Glossary.Path(), words.Glossary, words.GlossarySummary},
+	{reference.Calculator.Path(), words.Calculator, words.CalculatorSummary},
+	{"planner/", words.Planner, words.PlannerSummary},
 }

@@ -61,6 +61,9 @@ func build(assets fs.FS, lessons []course.Lesson, base string) (*site, error) {
 	if err := s.addLessons(); err != nil {
 		return nil, err
 	}
+	if err := s.addReference(); err != nil {
+		return nil, fmt.Errorf("writing the reference: %w", err)
+	}
 	s.version = versionOf(fmt.Append(nil, s.assets, appPages, pageSource, workerSource))
 
 	pages, err := s.pages()

@@ -65,7 +65,10 @@ type line struct {
 // next gives the end of word that is to be completed, and all that could stand there.
 func (l line) next(word string) (part string, all []string) {
 	if len(l.words) == 0 {
-		programs := append(sim.TextTools(), "lab", "help")
+		programs := []string{"lab", "help"}
+		for _, tool := range sim.TextTools() {
+			programs = append(programs, tool.Name)
+		}
 		for _, c := range shell.Commands {
 			programs = append(programs, c.Program())
 		}
@@ -90,6 +93,8 @@ func (l line) next(word string) (part string, all []string) {
 		}
 		return word, ended(slices.Concat(names, settingNames(config.TopicScope), settingNames(config.StaticScope),
 			settingNames(config.ProducerScope), settingNames(config.ConsumerScope)), " ")
+	case l.words[0] == "logs" && len(l.words) == 1:
+		return word, ended(processes(l.cluster), " ")
 	case l.words[0] != "lab":
 		return word, nil
 	case len(l.words) == 1:

@@ -65,22 +65,6 @@ var (
 	BackToYourRun  = Phrase{"Back to the lesson's run", "回到本课的运行"}
 )
 
-// The sandbox.
-var (
-	SandboxHelp = Phrase{
-		"Type or paste commands in the terminal, or begin with these. A seed and a list of commands always give the same run. For another size, make “lab cluster --brokers 5” the first command.",
-		"在终端里输入或粘贴命令，也可以从下面几条开始。种子和命令相同，运行结果就一定相同。想换个集群规模，第一条命令就用 lab cluster --brokers 5。",
-	}
-	NewRun        = Phrase{"New run", "重新运行"}
-	BadSeed       = Phrase{"The seed %q is not a whole number from 0 to 18446744073709551615.", "种子 %q 无效：必须是 0 到 18446744073709551615 之间的整数。"}
-	CreateATopic  = Phrase{"Create a topic", "创建 topic"}
-	WriteRecords  = Phrase{"Write ten records", "写入十条消息"}
-	ReadRecords   = Phrase{"Read them", "读取消息"}
-	KillABroker   = Phrase{"Kill broker 1", "杀掉 broker 1"}
-	StartABroker  = Phrase{"Start broker 1", "启动 broker 1"}
-	DescribeTopic = Phrase{"Describe the topic", "查看 topic 详情"}
-)
-
 // The inspectors.
 var (
 	Seed         = Phrase{"Seed", "种子"}
@@ -88,7 +72,6 @@ var (
 	Why          = Phrase{"Why", "原因"}
 	NoEvents     = Phrase{"Each decision of the cluster appears here, with its cause.", "集群的每个决定及其原因都会列在这里。"}
 	Terminal     = Phrase{"Terminal", "终端"}
-	TerminalHelp = Phrase{"Try lab help. Enter runs, Shift+Enter adds a line, ↑ and ↓ recall, Esc stops.", "试试 lab help。Enter 运行，Shift+Enter 换行，↑ ↓ 翻历史，Esc 停止。"}
 	Enlarge      = Phrase{"Enlarge", "展开"}
 	Shrink       = Phrase{"Shrink", "收起"}
 	Command      = Phrase{"Command", "命令"}

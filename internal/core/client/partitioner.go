@@ -18,6 +18,9 @@ const noPartition int32 = -1
 // PartitionForKey is where Kafka's default partitioner puts a key.
 func PartitionForKey(key []byte, partitions int32) int32 { return reduce(murmur2(key), partitions) }
 
+// HashOfKey is the number that PartitionForKey divides by the partitions.
+func HashOfKey(key []byte) uint32 { return murmur2(key) & math.MaxInt32 }
+
 // reduce clears the sign bit, as Kafka does. An absolute value would give other partitions.
 func reduce(hash uint32, partitions int32) int32 { return int32(hash&math.MaxInt32) % partitions }
 

@@ -130,7 +130,7 @@ func TestSettingsAndFieldsPairUp(t *testing.T) {
 			for _, text := range others {
 				for i, typed := range typedWith(scope, Values{s.Name: text}) {
 					for field, v := range reflect.ValueOf(typed).Fields() {
-						if !reflect.DeepEqual(v.Interface(), reflect.ValueOf(defaults[i]).FieldByIndex(field.Index).Interface()) {
+						if field.IsExported() && !reflect.DeepEqual(v.Interface(), reflect.ValueOf(defaults[i]).FieldByIndex(field.Index).Interface()) {
 							reached[field.Name] = true
 							if scope == TopicScope && s.Counterpart == "" {
 								topicOnly[field.Name] = true
@@ -146,7 +146,7 @@ func TestSettingsAndFieldsPairUp(t *testing.T) {
 		}
 		for _, typed := range defaults {
 			for field := range reflect.TypeOf(typed).Fields() {
-				if !reached[field.Name] && !topicOnly[field.Name] {
+				if field.IsExported() && !reached[field.Name] && !topicOnly[field.Name] {
 					t.Errorf("no %s setting fills %T.%s", scope.owner(), typed, field.Name)
 				}
 			}

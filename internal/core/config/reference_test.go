@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -77,7 +76,7 @@ func writeHonoured(page *strings.Builder, scope Scope) {
 		if s.Refused() || s.Ignored {
 			continue
 		}
-		cells := []string{"`" + s.Name + "`", valuesText(s), defaultText(s)}
+		cells := []string{"`" + s.Name + "`", s.Accepts(), defaultText(s)}
 		switch scope {
 		case TopicScope:
 			cells = append(cells, "`"+s.Counterpart+"`")
@@ -95,20 +94,6 @@ func meaning(s *Setting, scope Scope) string {
 		}
 	}
 	return s.Help
-}
-
-func valuesText(s *Setting) string {
-	switch {
-	case len(s.Choices) > 0:
-		return strings.Join(s.Choices, ", ")
-	case s.Type == Boolean:
-		return strings.Join(slices.DeleteFunc([]string{"true", "false"}, func(v string) bool { return slices.Contains(s.RefusedValues, v) }), ", ")
-	case s.Type == String:
-		return "text"
-	case s.Max != 0:
-		return fmt.Sprintf("%d to %d", s.Min, s.Max)
-	}
-	return fmt.Sprintf("%s, from %d", s.Type, s.Min)
 }
 
 func defaultText(s *Setting) string {

@@ -189,12 +189,3 @@ func (s Scope) section() *section {
 func Settings(scope Scope) []*Setting {
 	return slices.DeleteFunc(slices.Clone(scope.section().all), func(s *Setting) bool { return s.Scope&scope == 0 })
 }
-
-// Offered lists the values to choose from, if they are few.
-func (s *Setting) Offered() []string {
-	values := slices.Clone(s.Choices)
-	if s.Type == Boolean {
-		values = []string{"true", "false"}
-	}
-	return slices.DeleteFunc(values, func(v string) bool { return slices.Contains(s.RefusedValues, v) })
-}

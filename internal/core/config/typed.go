@@ -113,6 +113,8 @@ type Producer struct {
 	Idempotent         bool
 	TransactionalID    string
 	TransactionTimeout time.Duration
+
+	given Values
 }
 
 // Consumer is a consumer's settings.
@@ -143,6 +145,8 @@ type Consumer struct {
 	SessionTimeout      time.Duration
 	HeartbeatInterval   time.Duration
 	MaxPollInterval     time.Duration
+
+	given Values
 }
 
 // Admin is the settings of a command that administers a cluster.
@@ -167,6 +171,7 @@ func NewProducer(values Values) (*Producer, error) {
 	if err := p.settleIdempotence(checked); err != nil {
 		return nil, err
 	}
+	p.given = checked
 	return p, nil
 }
 
@@ -179,6 +184,7 @@ func NewConsumer(values Values) (*Consumer, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.given = checked
 	return c, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/shell"
 	"github.com/glasslog/glasslog/internal/core/sim/script"
@@ -17,29 +16,28 @@ type tool func(p *pipelineRun, args []string, in io.Reader, out io.Writer) error
 
 type stage struct {
 	script.Command
-	run  tool
-	args []string
-	// unfed marks a console producer that would be reading a keyboard.
-	unfed bool
+	run   tool
+	args  []string
+	notes []string // to print first
 }
 
 func compilePipeline(pipeline script.Pipeline) (action, error) {
 	stages := make([]stage, len(pipeline.Commands))
 	for i, c := range pipeline.Commands {
-		run, args, err := findTool(c.Args)
+		words, notes := modernize(c.Args)
+		run, args, err := findTool(words)
 		if err != nil {
 			return nil, err
 		}
-		stages[i] = stage{Command: c, run: run, args: args}
-		if command, _ := shell.Find(unwrap(c.Args)[0]); command.Name == "console-producer" {
-			stages[i].unfed = i == 0 && c.Here == nil && c.Input == "" && !slices.Contains(args, "--help")
+		if _, awaits := AwaitsLines(c); awaits && i == 0 {
+			notes = append(notes, "The console producer was given no input. Pipe lines into it, or put them under it, each after a >.")
 		}
+		stages[i] = stage{Command: c, run: run, args: args, notes: notes}
 	}
 	return func(l *Lab) error { return (&pipelineRun{lab: l}).run(stages) }, nil
 }
 
 func findTool(words []string) (run tool, args []string, err error) {
-	words = unwrap(words)
 	name, args := words[0], words[1:]
 	if run, ok := textTools[name]; ok {
 		return run, args, nil
@@ -55,7 +53,7 @@ func findTool(words []string) (run tool, args []string, err error) {
 	case name == "lab":
 		return nil, nil, errVerbAlone
 	case path.Base(name) == "glasslog" && len(args) > 0:
-		name, args = args[0], args[1:]
+		name = args[0] // which is no command, or modernize would have found it
 	}
 	if command, ok := shell.Find(name); ok {
 		return kafkaTool(command), args, nil
@@ -98,8 +96,8 @@ func (p *pipelineRun) runStage(s stage, input []byte, last bool) (output []byte,
 			return nil, err
 		}
 	}
-	if s.unfed {
-		fmt.Fprintln(p.terminal(), "The console producer was given no input. Pipe lines into it, or put them under it, each after a >.")
+	for _, note := range s.notes {
+		fmt.Fprintln(p.terminal(), note)
 	}
 	if s.Output == "" && last {
 		return nil, s.run(p, s.args, bytes.NewReader(input), p.terminal())

@@ -36,6 +36,9 @@ func TestTheReferenceHasEveryVerbAndFlag(t *testing.T) {
 	_, common, _ := strings.Cut(reference, "### Clients")
 	common, _, _ = strings.Cut(common, "####")
 	taken := []string{"--seed", "--json", "--bootstrap-server", "--timeout-ms", "--files", "--create", "--replica-assignment"}
+	for old := range oldFlags {
+		taken = append(taken, old[1])
+	}
 	for _, v := range verbs {
 		section := sectionWith(reference, v.name)
 		if section == "" {

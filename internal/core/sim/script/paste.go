@@ -63,7 +63,7 @@ func (m *mender) line(line string, number int) error {
 		return nil
 	}
 	if strings.HasPrefix(line, ">") && m.producer && !angleForm.MatchString(line) {
-		return m.record(line[1:])
+		return m.record(strings.TrimPrefix(line[1:], " "))
 	}
 	if line == "^C" || line == ">^C" {
 		return nil
