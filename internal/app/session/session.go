@@ -22,7 +22,7 @@ import (
 var ErrStopped = errors.New("stopped")
 
 const (
-	slice       = 12 * time.Millisecond  // of engine work between two turns of the browser
+	usualSlice  = 12 * time.Millisecond  // of engine work between two turns of the browser
 	breath      = 2 * time.Millisecond   // the browser's turn
 	frame       = 15 * time.Millisecond  // between two pictures while time plays
 	longestTick = 100 * time.Millisecond // a slow or hidden tab plays slower; it does not jump
@@ -34,6 +34,7 @@ type Session struct {
 	// Speed is simulated milliseconds for each real second of playing.
 	Speed int64
 
+	slice       time.Duration
 	main, shown *Run
 	queue       []func()
 	current     *task
@@ -63,7 +64,7 @@ type task struct {
 
 // New returns a session whose main run has the given seed and has not begun.
 func New(seed uint64) *Session {
-	s := &Session{Speed: 1000}
+	s := &Session{Speed: 1000, slice: usualSlice}
 	s.put(s.newOwnRun(seed))
 	return s
 }
@@ -204,7 +205,7 @@ func (s *Session) Advance() (pause time.Duration, settled, more bool) {
 	if s.current == nil && !s.begin() {
 		return 0, true, false
 	}
-	s.current.deadline = time.Now().Add(slice)
+	s.current.deadline = time.Now().Add(s.slice)
 	if pause, unfinished := s.resume(); unfinished {
 		return pause, pause != breath, true
 	}

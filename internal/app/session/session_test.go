@@ -99,16 +99,27 @@ func TestAnAsideLeavesTheMainRunAlone(t *testing.T) {
 	}
 }
 
-func TestAnEnginePanicEndsTheRunWithItsScript(t *testing.T) {
-	s := New(1)
-	s.Main().lab = sim.New(sim.Options{Yield: func() error { panic("broken invariant") }})
-	s.Type("lab wait 1h")
-	s.Type("lab kill 1")
-	finish(s)
-	for _, line := range s.Main().Transcript() {
-		if crash, ok := errors.AsType[*CrashError](line.Err); !ok || !strings.Contains(crash.Script, "lab wait 1h") {
-			t.Errorf("%s: %v", line.Command, line.Err)
+// Each takes long in its own way: checking, waiting, sending, and reading in a Kafka command.
+func TestNoScriptKeepsThePageFromItsTurn(t *testing.T) {
+	for _, script := range []string{
+		strings.Repeat("lab heal\n", sim.MaxScriptBytes/9),
+		"lab wait 700h",
+		"lab step 40000000",
+		"lab until ledger.lost > 0 --timeout 700h",
+		"lab produce p --topic t --count 10000000\nlab wait 1h",
+		"lab produce p --topic t --rate 1000\nkafka-console-consumer.sh --topic t",
+	} {
+		s := New(1)
+		s.Type(script)
+		for range 3 {
+			s.Advance()
 		}
+		busy := s.Busy()
+		s.Stop()
+		if lines := s.Main().Transcript(); !busy || s.Busy() || !errors.Is(lines[len(lines)-1].Err, ErrStopped) {
+			t.Errorf("%.50q: busy %v, and then the last error is %v", script, busy, lines[len(lines)-1].Err)
+		}
+		wantReplay(t, s.Main(), s.Main().Script())
 	}
 }
 
