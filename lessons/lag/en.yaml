@@ -115,10 +115,11 @@ steps:
   alert:
     title: Watch both lags
     body: |
-      Bring broker 2 back, and start both groups. Watch how each lag **moves**, not only how large
-      it gets.
+      Bring broker 2 back, and start both groups. Read the `LAG` column in the terminal. Then look
+      again, to see which way each lag **moves**.
     actions:
-      start: Run both groups
+      start: Run both groups and describe them
+      again: Look again 2 seconds later
     goals:
       fired: See a lag go well past 100
       cleared: See it fall again

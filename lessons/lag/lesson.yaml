@@ -107,7 +107,12 @@ steps:
           lab wait 4s
           lab produce web --topic clicks --rate 40
           lab produce desk --topic refunds --rate 1
-          lab wait 12s
+          lab wait 8s
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --describe --group clicks --group refunds
+      - id: again
+        run: |
+          lab wait 2s
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --describe --group clicks --group refunds
     goals:
       - id: fired
         when: [group.clicks.lag > 150, group.refunds.lag >= 1]
@@ -117,7 +122,7 @@ steps:
   - id: explain-alert
     kind: explain
     reveals: predict-alert
-    expect: [group.refunds.processed == 0, ledger.skipped == 0, group.refunds.lag < 100, group.clicks.processed >= 470]
+    expect: [group.refunds.processed == 0, ledger.skipped == 0, group.refunds.lag < 100, group.clicks.processed >= 350]
 
   - id: challenge
     kind: challenge

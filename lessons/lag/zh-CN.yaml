@@ -101,9 +101,10 @@ steps:
   alert:
     title: 观察两个组的积压
     body: |
-      恢复 broker 2，启动这两个组。别只看积压有多大，还要看它**怎么变**。
+      恢复 broker 2，启动这两个组。先看终端里的 `LAG` 列，过一会儿再看一次，留意积压**怎么变**。
     actions:
-      start: 运行两个组
+      start: 运行两个组并查看
+      again: 2 秒后再看一次
     goals:
       fired: 看到某个组的积压远超 100
       cleared: 看到它又降下来

@@ -61,8 +61,11 @@ steps:
         run: |
           lab kill billing-1
           lab wait 4s
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --describe --group billing
       - id: wait
-        run: lab wait 5s
+        run: |
+          lab wait 5s
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --describe --group billing
     goals:
       - id: formed
         when: [group.billing.stable == 1, group.billing.members == 3, offset.billing.orders-3.owner == client.billing-2.number]

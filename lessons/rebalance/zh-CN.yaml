@@ -56,7 +56,7 @@ steps:
     body: |
       成员名单由一台 broker 维护，它叫**组协调者**（group coordinator）。每个成员都定时向它发心跳。
 
-      启动消费组和订单流量。杀掉 `billing-1`，盯住分区 0 和 1，然后再等一会儿。
+      启动消费组和订单流量。杀掉 `billing-1`，然后再等一会儿。每一步终端都会列出各分区归谁负责，以及 `LAG`（等待处理的消息数）。重点看分区 0 和 1。
     actions:
       start: 启动 billing 和订单流量
       kill: 杀掉 billing-1
