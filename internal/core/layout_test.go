@@ -21,7 +21,7 @@ var layout = [][]string{
 	{"wasm", "server/cmd", "internal/e2e", "examples", "internal/pack"},
 	{"static", "lessons"}, // only a main may embed these, or the wasm would hold itself
 	{"server"},
-	{"internal/site", "internal/api"},
+	{"internal/site", "internal/api", "internal/swarm"},
 	{"internal/course/load", "internal/course/check", "internal/reference/catalog"}, // above the page, which keeps its parsers out of the wasm
 	{"internal/app"},
 	{"internal/progress", "internal/share", "internal/reference"},

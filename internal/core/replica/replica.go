@@ -158,6 +158,7 @@ func (r *Replica) close(sync bool, done func(error)) {
 // View returns the replica's state, without its records.
 func (r *Replica) View() view.Replica {
 	return view.Replica{
+		TopicID:       r.state.TopicID,
 		Broker:        r.set.Self,
 		Start:         r.log.Start(),
 		End:           r.log.End(),

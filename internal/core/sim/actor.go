@@ -52,6 +52,9 @@ func (a *actor) launch() {
 	p.AfterInput = a.afterInput
 	p.OnHalt = func(cause error) {
 		p.Emit(event.ProcessHalted{Who: a.machine.Name(), Error: cause.Error()})
+		if a.machine.Disk() != nil {
+			a.cluster.auditor.Halted(a.machine.Name(), cause)
+		}
 		a.program.end()
 		a.enter(view.Halted)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/metadata"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/internal/core/sim/audit"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
 	"github.com/glasslog/glasslog/internal/core/sim/logindex"
 	"github.com/glasslog/glasslog/internal/core/sim/world"
@@ -45,6 +46,7 @@ type cluster struct {
 	clients     []*labClient
 	actors      []*actor // all of those, in that order
 	console     console
+	writers     int // made so far
 
 	// image is the newest metadata that a controller has had. It outlives that controller.
 	image       *metadata.Image
@@ -53,7 +55,8 @@ type cluster struct {
 	ledger    *ledger.Ledger
 	teams     map[string]*team // by group id
 	history   history
-	witness   *witness // nil unless asked for
+	witness   *witness       // nil unless asked for
+	auditor   *audit.Auditor // nil until lab audit
 	footprint footprint
 
 	// The run begins once the cluster is ready.
@@ -161,6 +164,7 @@ func (c *cluster) observe(source string, e event.Event) {
 	c.history.add(event.Entry{AtMs: c.elapsed().Milliseconds(), Source: source, Event: e})
 	c.footprint.observe(e)
 	c.witness.observe(e)
+	c.auditor.Observe(e)
 }
 
 // announce emits an event for a lab command.
@@ -179,6 +183,9 @@ func (c *cluster) followMetadata(from *controller.Controller) {
 	if id := c.image.Cluster.ID; id.IsZero() || id == from.Image().Cluster.ID {
 		c.image, c.imageOffset = from.Image(), from.Offset()
 		c.ledger.Follow()
+		if c.auditor != nil {
+			c.auditor.Follow()
+		}
 	}
 }
 

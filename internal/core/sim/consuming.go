@@ -156,6 +156,7 @@ func (c *consuming) polled(records []client.Incoming, err error) {
 	}
 	c.owner.read += int64(len(records))
 	c.owner.cluster.meter.spendOn(records)
+	c.auditReads(records)
 	c.notice(records)
 	if c.commit == commitBefore && len(records) > 0 {
 		c.commitOffsets(c.consumer.Positions(), func() { c.dispatch(records) })

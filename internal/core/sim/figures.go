@@ -84,7 +84,13 @@ var databaseFields = fields[*database]{
 }
 
 var clusterFields = fields[*cluster]{
-	"ms":                func(c *cluster) int64 { return c.elapsed().Milliseconds() },
+	"ms": func(c *cluster) int64 { return c.elapsed().Milliseconds() },
+	"excused": func(c *cluster) int64 {
+		if c.auditor == nil {
+			return absent
+		}
+		return int64(c.auditor.Broken())
+	},
 	"unclean_elections": func(c *cluster) int64 { return c.history.uncleanElections },
 	"offline":           overCluster(func(p partitionIn) int64 { return oneIf(p.Leader == proto.NoNode) }),
 	"under_replicated":  overCluster(func(p partitionIn) int64 { return oneIf(len(p.ISR) < len(p.Replicas)) }),

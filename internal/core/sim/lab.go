@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/internal/core/sim/audit"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
@@ -36,6 +37,8 @@ type Lab struct {
 	current *cluster // nil until needed
 	touched bool     // a command has acted on the cluster, so it can no longer be replaced
 	running bool
+	// compile is here for lab verify, which cannot name a function that names the table of verbs.
+	compile func(text string, limit int) ([]statement, error)
 
 	files   folder
 	output  strings.Builder
@@ -51,7 +54,7 @@ func New(options Options) *Lab {
 	limits.ScriptBytes = cmp.Or(limits.ScriptBytes, defaultLimits.ScriptBytes)
 	limits.Events = cmp.Or(limits.Events, defaultLimits.Events)
 	limits.Bytes = cmp.Or(limits.Bytes, defaultLimits.Bytes)
-	return &Lab{options: options, files: newFolder()}
+	return &Lab{options: options, files: newFolder(), compile: compile}
 }
 
 // Run carries out a script and returns what it printed. Nothing runs if any of it is
@@ -149,6 +152,8 @@ type ExpectError struct {
 	Condition string
 	// Got gives the condition's figures, as in "ledger.lost is 10".
 	Got string
+	// Rule is set if it is lab audit or lab verify that found a promise broken.
+	Rule audit.Rule
 }
 
 func (e *ExpectError) Error() string {

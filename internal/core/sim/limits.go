@@ -93,7 +93,7 @@ func (l *Lab) step() error {
 	delivered := c.world.Delivered()
 	c.world.Step()
 	l.meter.spend(1, int(c.world.Delivered()-delivered))
-	return nil
+	return c.verdict()
 }
 
 var errTooLong = overLimit("a run may last at most %d hours of simulated time", maxTime/time.Hour)

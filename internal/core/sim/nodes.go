@@ -31,6 +31,7 @@ type controllerNode struct {
 	*actor
 	node       proto.Node
 	controller *controller.Controller // nil while down
+	audited    proto.MetadataOffset
 }
 
 func (c *cluster) addController(id proto.NodeID, name string) {
@@ -56,6 +57,7 @@ func (n *controllerNode) begin(p *world.Process) {
 
 func (n *controllerNode) poll() bool {
 	n.cluster.followMetadata(n.controller)
+	n.auditImage()
 	return n.controller.Ready()
 }
 
@@ -106,6 +108,9 @@ func (n *brokerNode) begin(p *world.Process) {
 
 func (n *brokerNode) poll() bool {
 	n.review()
+	if a := n.cluster.auditor; a != nil {
+		a.Look(n.node.ID)
+	}
 	n.groupsFresh = false
 	return n.broker.Ready()
 }

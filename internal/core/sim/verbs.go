@@ -44,6 +44,8 @@ var verbs = []verb{
 	{"step", "N", "let N events happen", compileStep},
 	{"until", "CONDITION [--timeout 5m]", "wait for a condition, such as ledger.acked >= 10", compileUntil},
 	{"expect", "CONDITION", "fail unless a condition holds, such as ledger.lost == 0", compileExpect},
+	{"audit", "", "from now on, fail as soon as the cluster breaks one of its promises", compileAudit},
+	{"verify", "", "end all faults, stop the producers, wait for rest, and check all that clients were told", compileVerify},
 	{"interrupt", "N", "press Ctrl-C in the next Kafka command after N events", compileInterrupt},
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/internal/core/sim/audit"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
 	"github.com/glasslog/glasslog/internal/core/sim/world"
 )
@@ -33,15 +34,19 @@ type writer struct {
 	env      host.Env
 	settings *config.Producer
 
-	open    bool // a transaction is
-	value   []byte
-	largest int   // of its records
-	charged int64 // to the footprint
+	number      int                // among the run's writers
+	transaction *audit.Transaction // the latest, if any
+	open        bool               // a transaction is
+	value       []byte
+	largest     int   // of its records
+	charged     int64 // to the footprint
 }
 
 func newWriter(owner *labClient, env *world.Process, settings *config.Producer) *writer {
 	env.OnBatch = func(s world.Shipment) { owner.cluster.witness.shipped(owner.machine.Name(), s) }
-	return &writer{Producer: client.NewProducer(env, settings, owner.cluster.clientOptions()), owner: owner, env: env, settings: settings}
+	owner.cluster.writers++
+	producer := client.NewProducer(env, settings, owner.cluster.clientOptions())
+	return &writer{Producer: producer, owner: owner, env: env, settings: settings, number: owner.cluster.writers}
 }
 
 func (w *writer) transactional() bool { return w.settings.TransactionalID != "" }
@@ -87,6 +92,7 @@ func (w *writer) send(id ledger.ID, out client.Outgoing, size int, done func(cli
 	if w.transactional() && !w.open {
 		w.open = true
 		w.owner.sender.Begin()
+		w.transaction = &audit.Transaction{}
 		w.haltOn(w.BeginTransaction())
 	}
 	w.value = id.AppendLabel(w.value[:0])
@@ -99,7 +105,9 @@ func (w *writer) send(id ledger.ID, out client.Outgoing, size int, done func(cli
 	account, sent := w.owner.sender.Send(id), w.env.Now()
 	witness := w.owner.cluster.witness
 	witness.handed(id, w.owner)
+	outcome := w.auditSend(id, out.Topic)
 	w.Send(out, func(d client.Delivery) {
+		outcome(d)
 		if account(d); d.Outcome == client.Acked {
 			w.owner.latency.add(w.env.Now().Sub(sent))
 			witness.timed(w.env.Now().Sub(sent))
@@ -119,6 +127,7 @@ func (w *writer) send(id ledger.ID, out client.Outgoing, size int, done func(cli
 // commit commits the open transaction, with a group's offsets if there are any. If that fails
 // it aborts, and if that fails too the process halts.
 func (w *writer) commit(offsets []proto.Commit, claim proto.Membership, done func(committed bool)) {
+	w.transaction.CommitAsked = true
 	ended := func(err error) {
 		if err != nil {
 			w.abort(err, done)
@@ -126,6 +135,7 @@ func (w *writer) commit(offsets []proto.Commit, claim proto.Membership, done fun
 		}
 		w.open = false
 		w.owner.sender.End(true)
+		w.transaction.Committed = true
 		w.owner.commits++
 		done(true)
 	}
@@ -152,6 +162,7 @@ func (w *writer) abort(cause error, done func(committed bool)) {
 		if !w.haltOn(err) {
 			w.open = false
 			w.owner.sender.End(false)
+			w.transaction.Aborted = true
 			done(false)
 		}
 	})

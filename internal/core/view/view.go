@@ -94,6 +94,7 @@ type Partition struct {
 // Replica is one broker's copy of a partition. For a broker that is down it is what its
 // disk holds.
 type Replica struct {
+	TopicID       proto.UUID // as its running broker has it
 	Broker        proto.NodeID
 	Start, End    record.Offset
 	HighWatermark record.Offset // as this replica knows it

@@ -169,6 +169,12 @@ func (w *World) Heal() {
 	}
 }
 
+// Whole reports whether there is nothing to heal.
+func (w *World) Whole() bool {
+	return len(w.Faults()) == 0 && !slices.ContainsFunc(w.machines, (*Machine).Isolated) &&
+		!slices.ContainsFunc(w.links, func(l *link) bool { return len(l.traps) > 0 })
+}
+
 // Faults lists the links that are held or delayed.
 func (w *World) Faults() []view.LinkFault {
 	var faults []view.LinkFault

@@ -152,22 +152,22 @@ func overtakers(log []copyOf) (count int64) {
 	return count
 }
 
-// audit is a run of producers of every kind under random faults.
-type audit struct {
+// trial is a run of producers of every kind under random faults.
+type trial struct {
 	*testing.T
 	seed   uint64
 	random *rand.Rand
 	lab    *sim.Lab
 }
 
-func (a audit) run(script string) {
+func (a trial) run(script string) {
 	a.Helper()
 	if _, err := a.lab.Run(script); err != nil {
 		a.Fatalf("seed %d: %v\n%s", a.seed, err, a.lab.Script())
 	}
 }
 
-func (a audit) figure(name string) int64 {
+func (a trial) figure(name string) int64 {
 	n, err := a.lab.Figure(name)
 	if err != nil {
 		a.Fatal(err)
@@ -175,8 +175,8 @@ func (a audit) figure(name string) int64 {
 	return n
 }
 
-func newAudit(t *testing.T, seed uint64, harsh bool) audit {
-	a := audit{t, seed, rand.New(rand.NewPCG(seed, 0)), newLab(seed)}
+func newTrial(t *testing.T, seed uint64, harsh bool) trial {
+	a := trial{t, seed, rand.New(rand.NewPCG(seed, 0)), newLab(seed)}
 	acks := map[bool]string{true: "1", false: "all"}[harsh]
 	a.run(fmt.Sprintf(`lab cluster --config offsets.topic.num.partitions=1 --config transaction.state.log.num.partitions=1 \
   --config log.cleaner.backoff.ms=1000 --config unclean.leader.election.enable=%t
@@ -198,7 +198,7 @@ lab expect cluster.under_replicated == 0; lab expect ledger.pending == 0`)
 	return a
 }
 
-func (a audit) compare(want tally) {
+func (a trial) compare(want tally) {
 	a.Helper()
 	got := a.lab.Ledger()
 	promised := a.figure("client.p.acked") + a.figure("client.q.acked") + 3*a.figure("client.x.commits")
@@ -209,7 +209,7 @@ func (a audit) compare(want tally) {
 }
 
 // thinOut compacts the logs, deletes their beginnings, and has other replicas lead.
-func (a audit) thinOut() (removed int64) {
+func (a trial) thinOut() (removed int64) {
 	before := a.figure("partition.t-0.stored") + a.figure("partition.t-1.stored")
 	a.run(`kafka-configs.sh --alter --topic t --add-config cleanup.policy=compact,delete.retention.ms=1000,min.cleanable.dirty.ratio=0.01
 lab wait 5s
@@ -223,7 +223,7 @@ lab wait 5s`)
 	return before - a.figure("partition.t-0.stored") - a.figure("partition.t-1.stored")
 }
 
-func (a audit) compareWithUnread() {
+func (a trial) compareWithUnread() {
 	if got, want := resultOf(a.T, a.seed, a.lab.Script()), a.lab.Result(); got != want {
 		a.Fatalf("seed %d unread: %s %+v\nread: %s %+v\n%s", a.seed, got.TraceHash, got.Ledger, want.TraceHash, want.Ledger, a.lab.Script())
 	}
@@ -235,7 +235,7 @@ func TestLedgerAgreesWithARecount(t *testing.T) {
 	var total view.Ledger
 	var removed int64
 	for seed := range 2 * *seeds {
-		a := newAudit(t, seed, true)
+		a := newTrial(t, seed, true)
 		want := recount(t, a.lab)
 		a.compare(want)
 		removed += a.thinOut()
@@ -257,7 +257,7 @@ func TestLedgerAgreesWithARecount(t *testing.T) {
 func TestGroupsAgreeWithARecount(t *testing.T) {
 	var skipped, repeated int64
 	for seed := range *seeds {
-		a := newAudit(t, seed, false)
+		a := newTrial(t, seed, false)
 		want := recount(t, a.lab)
 		a.compare(want)
 		a.run(fmt.Sprintf(`lab expect ledger.lost == 0; lab expect group.g.lag == 0
