@@ -372,6 +372,8 @@
 "wait for a condition, such as ledger.acked >= 10": "等到某个条件成立，如 ledger.acked >= 10"
 "fail unless a condition holds, such as ledger.lost == 0": "条件不成立就失败，如 ledger.lost == 0"
 "press Ctrl-C in the next Kafka command after N events": "在下一条 Kafka 命令运行 N 个事件后按下 Ctrl-C"
+"from now on, fail as soon as the cluster breaks one of its promises": "从现在起，集群一旦违背任何一项承诺就立即报错"
+"end all faults, stop the producers, wait for rest, and check all that clients were told": "结束所有故障，停止生产者，等集群稳定后核对客户端得到的全部答复"
 
 # The flags of the lab's verbs
 "the number of brokers, up to 9": "broker 的数量，最多 9 个"
