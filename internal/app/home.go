@@ -79,18 +79,11 @@ func (h *homePage) chapters() []app.UI {
 			}
 		}
 		cards = append(cards, app.Section().Class("card", "chapter").Body(
-			app.Header().Body(app.H2().Text(chapterName(l, &lessons[from])), span("label", l.Say(words.DoneOf, done, len(rows)))),
+			app.Header().Body(app.H2().Text(l.ChapterOf(&lessons[from])), span("label", l.Say(words.DoneOf, done, len(rows)))),
 			app.Ul().Body(rows...),
 		))
 	}
 	return cards
-}
-
-func chapterName(l words.Language, lesson *course.Lesson) string {
-	if lesson.Chapter == 0 {
-		return lesson.ChapterTitle[string(l)]
-	}
-	return l.Say(words.Chapter, lesson.Chapter, lesson.ChapterTitle[string(l)])
 }
 
 func (h *homePage) lessonRow(lesson *course.Lesson) app.UI {
@@ -98,8 +91,8 @@ func (h *homePage) lessonRow(lesson *course.Lesson) app.UI {
 	sign := map[course.Genre]any{course.Opening: "→", course.PlainLesson: lesson.Number, course.OnCall: "!"}[lesson.Kind]
 	var state app.UI
 	switch {
-	case lesson.Incident != nil && entry.Done:
-		state = span("badge success", l.Say(words.CausesSolved, solvedCauses(lesson, entry), len(lesson.Incident.Causes)))
+	case lesson.Kind == course.OnCall && entry.Done:
+		state = span("badge success", l.Say(words.CausesSolved, len(entry.Passed)))
 	case entry.Done:
 		state = span("badge success", l.Say(words.LessonDone))
 	case entry.Step != "":

@@ -135,7 +135,7 @@ func (g *incidentGuide) investigation() []app.UI {
 	return []app.UI{
 		app.Div().ID("alert").Class("box", "alarm").Body(app.H2().Text(w.say(words.Alert)), g.markup("div", g.alert)),
 		app.P().Text(w.say(words.IncidentHow)),
-		g.scaled(),
+		g.scaled(true),
 		app.H2().Text(w.say(words.NameTheCause)),
 		g.diagnosis(),
 		app.H2().Text(w.say(words.RepairIt)),
@@ -239,13 +239,4 @@ func (g *incidentGuide) seedOfAnother() uint64 {
 			return seed
 		}
 	}
-}
-
-func solvedCauses(lesson *course.Lesson, noted progress.Lesson) (solved int) {
-	for _, cause := range lesson.Incident.Causes {
-		if slices.Contains(noted.Passed, cause.Repair.ID) {
-			solved++
-		}
-	}
-	return solved
 }

@@ -71,12 +71,17 @@ func (g *lessonGuide) render() app.UI {
 	case w.session.Busy() && !g.player().Reached(g.at):
 		body = []app.UI{app.P().Class("label").Role("status").Text(w.say(words.CatchingUp))}
 	case g.at < len(g.lesson.Steps):
-		body = append(g.step(&g.lesson.Steps[g.at]), g.scaled())
+		step := &g.lesson.Steps[g.at]
+		body = append(g.step(step), g.scaled(g.at == 0 || step.Kind == course.Challenge))
 	default:
 		body = append([]app.UI{g.standing()}, g.closing()...)
 	}
+	place := w.say(words.StepOf, g.at+1, len(g.lesson.Steps)+1)
+	if g.lesson.Kind == course.PlainLesson {
+		place = w.Language.LabelOf(g.lesson) + " · " + place
+	}
 	return app.Section().ID("guide").Class("guide").DataSet("step", g.stepID(g.at)).Body(
-		g.header(w.say(words.StepOf, g.at+1, len(g.lesson.Steps)+1)),
+		g.header(place),
 		g.phases(),
 		app.H2().ID("step-title").TabIndex(-1).Text(g.title(g.at)),
 		app.Div().Class("stack").Body(append([]app.UI{

@@ -34,7 +34,7 @@ func (g narrator) markup(tag string, html course.HTML) app.UI {
 
 func (g narrator) header(place string) app.UI {
 	return app.Header().Body(
-		app.P().Class("label", "row", "spread").Body(span("", chapterName(g.w.Language, g.lesson)), span("", place)),
+		app.P().Class("label", "row", "spread").Body(span("", g.w.Language.ChapterOf(g.lesson)), span("", place)),
 		app.H1().Text(g.text(g.lesson.Title)),
 		progressTrouble(g.w.Language, g.w.Site.learner()),
 		&addressWatcher{w: g.w},
@@ -42,7 +42,7 @@ func (g narrator) header(place string) app.UI {
 }
 
 // scaled says where the lab's timers and rates are not a real cluster's.
-func (g narrator) scaled() app.UI {
+func (g narrator) scaled(open bool) app.UI {
 	if len(g.lesson.Scaled) == 0 {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (g narrator) scaled() app.UI {
 	for _, note := range g.lesson.Scaled {
 		notes = append(notes, app.Li().Body(g.markup("span", note)))
 	}
-	return app.Div().Class("scaled").Body(app.Strong().Text(g.w.say(words.ScaledHere)), app.Ul().Body(notes...))
+	return app.Details().Class("scaled").Open(open).Body(app.Summary().Text(g.w.say(words.ScaledHere)), app.Ul().Body(notes...))
 }
 
 // closing is the advice for production, and the ways on.

@@ -23,10 +23,15 @@ func Placeholders(text string) []Placeholder {
 }
 
 // WithoutFigures is the text for a place that has no run to fill it from.
+func WithoutFigures(text string) string {
+	return replace(text, func(Placeholder) string { return "…" })
+}
+
+// WithoutFigures is the function of that name, in every language.
 func (h HTML) WithoutFigures() HTML {
 	plain := HTML{}
 	for language, html := range h {
-		plain[language] = replace(html, func(Placeholder) string { return "…" })
+		plain[language] = WithoutFigures(html)
 	}
 	return plain
 }

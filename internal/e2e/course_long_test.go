@@ -29,16 +29,16 @@ func TestEveryLessonThroughThePage(t *testing.T) {
 		})
 	}
 	for _, lesson := range all {
-		t.Run(lesson.ID, func(t *testing.T) {
+		name, path := fmt.Sprintf("%02d-%s", lesson.Number, lesson.ID), "lessons/"+lesson.ID+"/"
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			name, path := fmt.Sprintf("%02d-%s", lesson.Number, lesson.ID), "lessons/"+lesson.ID+"/"
 			if lesson.Incident == nil {
 				r := newReader(t, path, name)
 				for i := range lesson.Steps {
 					r.take(&lesson.Steps[i])
 				}
 				r.await(`[data-step="end"]`)
-				r.read("end", "#guide")
+				r.read("end", "#step-title, #guide > .stack")
 				r.wantDone(&lesson)
 				return
 			}
@@ -98,7 +98,7 @@ func (r *reader) read(heading, selector string) {
 	fmt.Fprintf(&r.text, "\n===== %s =====\n%s\n", heading, text)
 }
 
-// readLab keeps what has been added to the terminal, and the ledger.
+// readLab keeps what has been added to the terminal, the ledger and the latest decisions.
 func (r *reader) readLab() {
 	const most = 3000
 	now := r.page.text("#scrollback pre")
@@ -107,7 +107,9 @@ func (r *reader) readLab() {
 		added = append([]rune("[…]"), added[len(added)-most:]...)
 	}
 	r.printed = now
+	why := evaluate[string](r.page, `[...document.querySelectorAll("#why li")].slice(-6).map(e => e.innerText.replace(/\s+/g, " ")).join("\n")`)
 	fmt.Fprintf(&r.text, "--- terminal ---\n%s\n--- ledger ---\n%s\n", string(added), strings.Join(strings.Fields(r.visible(".ledger")), " "))
+	fmt.Fprintf(&r.text, "--- the end of the Why list ---\n%s\n", why)
 }
 
 // picture takes the first of each name.
@@ -128,7 +130,11 @@ func (r *reader) picture(name string) {
 func (r *reader) take(step *course.Step) {
 	r.await(fmt.Sprintf("[data-step=%q]", step.ID))
 	r.settle()
-	r.read("step: "+step.ID, "#guide")
+	part := "#step-title, #guide > .stack"
+	if r.text.Len() == 0 {
+		part = "#guide" // the rest is the same on every step
+	}
+	r.read("step: "+step.ID, part)
 	r.picture("start")
 	switch step.Kind {
 	case course.Predict:
@@ -187,7 +193,7 @@ func (r *reader) resolve(cause *course.Cause, n uint64) {
 	r.await("#alert")
 	r.printed = ""
 	r.read(fmt.Sprint("incident, cause ", n+1), "#guide")
-	r.enterCommands("ls\nps")
+	r.enterCommands("ps")
 	r.readLab()
 	r.picture("start")
 	r.click("#check-repair")

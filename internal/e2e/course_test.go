@@ -90,7 +90,6 @@ func TestProgressIsKeptExportedAndImported(t *testing.T) {
 	p.wantIn("#tally", "1 of")
 	p.next("end")
 	p.inspect("end")
-	p.click("#show-main")
 	hash := p.text("#hash")
 	p.click("#to-sandbox")
 	p.until(`location.pathname === "/sandbox/"`)

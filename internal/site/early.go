@@ -40,28 +40,27 @@ func (p page) render() ([]byte, error) {
 	return html.Bytes(), err
 }
 
-// say words a phrase in every language. An argument that is a Text gives that language's.
-func say(phrase words.Phrase, args ...any) course.Text {
+// say words a phrase in every language.
+func say(phrase words.Phrase) course.Text {
 	said := course.Text{}
 	for _, language := range course.Languages {
-		local := make([]any, len(args))
-		for i, arg := range args {
-			local[i] = arg
-			if text, ok := arg.(course.Text); ok {
-				local[i] = text[language]
-			}
-		}
-		said[language] = words.Language(language).Say(phrase, local...)
+		said[language] = words.Language(language).Say(phrase)
+	}
+	return said
+}
+
+// about words something of a lesson in every language.
+func about(lesson *course.Lesson, word func(words.Language, *course.Lesson) string) course.Text {
+	said := course.Text{}
+	for _, language := range course.Languages {
+		said[language] = word(words.Language(language), lesson)
 	}
 	return said
 }
 
 // prose is a lesson's own markup, less the figures that only a run can give.
 func prose(html string) template.HTML {
-	for _, p := range course.Placeholders(html) {
-		html = strings.NewReplacer("{{"+p.Figure+"}}", "…", "{{"+p.Figure+"@"+p.Goal+"}}", "…").Replace(html)
-	}
-	return template.HTML(html) //nolint:gosec // the lesson's loader lets no script through
+	return template.HTML(course.WithoutFigures(html)) //nolint:gosec // the lesson's loader lets no script through
 }
 
 func (page) Words() map[string]course.Text {
@@ -79,7 +78,7 @@ func (p page) TabTitle(language string) string {
 }
 
 func (p page) Chapter() course.Text {
-	return say(words.Chapter, p.Lesson.Chapter, p.Lesson.ChapterTitle)
+	return about(p.Lesson, words.Language.ChapterOf)
 }
 
 // Sections are the links of the header.
@@ -97,9 +96,9 @@ func (p page) Sections() []link {
 func (p page) Contents() []link {
 	var links []link
 	for i, lesson := range p.lessons {
-		entry := link{Address: p.address(lessonPath(lesson)), Label: say(words.LessonNumber, lesson.Number), Title: lesson.Title, Summary: lesson.Summary}
+		entry := link{Address: p.address(lessonPath(lesson)), Label: about(&lesson, words.Language.LabelOf), Title: lesson.Title, Summary: lesson.Summary}
 		if i == 0 || lesson.Chapter != p.lessons[i-1].Chapter {
-			entry.Heading = say(words.Chapter, lesson.Chapter, lesson.ChapterTitle)
+			entry.Heading = about(&lesson, words.Language.ChapterOf)
 		}
 		links = append(links, entry)
 	}

@@ -1,5 +1,26 @@
 package words
 
+import "github.com/glasslog/glasslog/internal/course"
+
+// ChapterOf names a lesson's chapter. The one before the first has no number.
+func (l Language) ChapterOf(lesson *course.Lesson) string {
+	if lesson.Chapter == 0 {
+		return lesson.ChapterTitle[string(l)]
+	}
+	return l.Say(Chapter, lesson.Chapter, lesson.ChapterTitle[string(l)])
+}
+
+// LabelOf says what a lesson is to the course.
+func (l Language) LabelOf(lesson *course.Lesson) string {
+	switch lesson.Kind {
+	case course.Opening:
+		return l.Say(Phrase{"Opening", "开篇"})
+	case course.OnCall:
+		return l.Say(Phrase{"Incident", "故障演练"})
+	}
+	return l.Say(LessonNumber, lesson.Number)
+}
+
 // The home page and progress.
 var (
 	StartTheCourse  = Phrase{"Start the course", "开始学习"}
@@ -16,7 +37,7 @@ var (
 	DoneOf       = Phrase{"%d of %d done", "已完成 %d/%d"}
 	LessonDone   = Phrase{"✓ Done", "✓ 已完成"}
 	LessonBegun  = Phrase{"Begun", "进行中"}
-	CausesSolved = Phrase{"✓ %d of %d causes", "✓ 已解决 %d/%d 种原因"}
+	CausesSolved = Phrase{"✓ Causes solved: %d", "✓ 已解决 %d 种原因"}
 
 	YourProgress      = Phrase{"Your progress", "学习进度"}
 	ProgressStaysHere = Phrase{
@@ -73,7 +94,7 @@ var (
 var (
 	Alert          = Phrase{"Alert", "告警"}
 	Paging         = Phrase{"Something is going wrong in production…", "生产环境正在出状况……"}
-	IncidentHow    = Phrase{"You have the alert and a terminal. Find the cause, name it, and repair it. Start with ls, ps, logs or help.", "你手里只有这条告警和一个终端。请找出原因、确认诊断并修复。可以先试试 ls、ps、logs 或 help。"}
+	IncidentHow    = Phrase{"You have the alert and a terminal. Find the cause, name it, and repair it. Type help for the commands.", "你手里只有这条告警和一个终端。请找出原因、确认诊断并修复。输入 help 可查看命令。"}
 	NameTheCause   = Phrase{"1. Name the cause", "1. 确认原因"}
 	Diagnose       = Phrase{"That is the cause", "就是这个原因"}
 	WrongCause     = Phrase{"The evidence does not fit that. Look again.", "证据对不上，再查一查。"}

@@ -91,7 +91,7 @@ func (c *checker) steps() {
 
 // filled finds a placeholder that has no value, or that names something absent from the run.
 func (c *checker) filled(place, text, filled string) {
-	text = course.HTML{course.English: text}.WithoutFigures()[course.English] // a figure's name may hold -1
+	text = course.WithoutFigures(text) // a figure's name may hold -1
 	for _, sign := range []string{"?", "-1"} {
 		if strings.Count(filled, sign) > strings.Count(text, sign) {
 			c.fail(place, "a figure reads %s in %q", sign, filled)
