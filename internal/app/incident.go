@@ -121,7 +121,7 @@ func (g *incidentGuide) render() app.UI {
 		app.Div().Class("stack").Body(append([]app.UI{
 			optional(g.badSeed != "", app.P().Class("failure").Role("alert").Text(w.say(words.BadSeed, shorten(g.badSeed, 40)))),
 		}, body()...)...),
-		app.Footer().Body(app.Div().Class("row").Body(
+		app.Footer().Body(optional(g.resolved(), g.onward()), app.Div().Class("row").Body(
 			w.button("start-over", true, w.startOver).Class("link").Text(w.say(words.StartOver)),
 		)),
 	)

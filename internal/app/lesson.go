@@ -172,6 +172,8 @@ func (g *lessonGuide) footer() app.UI {
 			Class("button", "wide", only(obstacle == "" && label == words.Next, "primary")).Text(w.say(label, g.title(g.at+1)))
 		redo = optional(step.Kind == course.Act, w.button("redo", true, g.rebuild).Class("link").Text(w.say(words.RedoStep)))
 		note = span("label", obstacle)
+	} else {
+		next = g.onward()
 	}
 	return app.Footer().Body(
 		next,

@@ -53,8 +53,8 @@ func (g narrator) scaled(open bool) app.UI {
 	return app.Details().Class("scaled").Open(open).Body(app.Summary().Text(g.w.say(words.ScaledHere)), app.Ul().Body(notes...))
 }
 
-// closing is the advice for production, and the ways on.
-func (g narrator) closing() []app.UI {
+// onward leads to the next lesson or, from the last, to the last page.
+func (g narrator) onward() app.UI {
 	w, site := g.w, g.w.Site
 	onward := app.A().Href(site.servePath()).Text(w.say(words.Next, w.say(words.ServeTitle)))
 	at := slices.IndexFunc(site.Lessons, func(l course.Lesson) bool { return l.ID == g.lesson.ID })
@@ -62,10 +62,15 @@ func (g narrator) closing() []app.UI {
 		next := &site.Lessons[at+1]
 		onward = app.A().Href(site.lessonPath(next)).Text(w.say(words.NextLesson, g.text(next.Title)))
 	}
+	return onward.ID("onward").Class("button", "primary", "wide")
+}
+
+// closing is the advice for production, and the way into the sandbox.
+func (g narrator) closing() []app.UI {
+	w, site := g.w, g.w.Site
 	toSandbox := func() { w.ctx.Navigate(site.sandboxAddress(w.session.Main().Seed, w.session.Main().Script())) }
 	return []app.UI{
-		app.Div().ID("production").Class("production").Body(g.markup("div", g.lesson.Production)),
-		onward.ID("onward").Class("button", "primary", "wide"),
+		g.markup("div", g.lesson.Production),
 		w.button("to-sandbox", !w.session.Busy(), toSandbox).Class("button", "wide").Text(w.say(words.GoOnInSandbox)),
 	}
 }

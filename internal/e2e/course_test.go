@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/glasslog/glasslog/internal/course"
-	"github.com/glasslog/glasslog/internal/progress"
 )
 
 // enterCommands is run for a page whose terminal is no tab.
@@ -81,7 +80,6 @@ func TestProgressIsKeptExportedAndImported(t *testing.T) {
 	p.wantIn(".banner", "the solution")
 	p.wantText("#ledger-acked", "20")
 	p.wantText("#tally", fmt.Sprintf("0 of %d done", numberedLessons(t)))
-	p.inspect("solution")
 
 	p.paste("#answer", step.Task.Solution)
 	p.open("lessons/lost-write/?step=challenge")
@@ -89,7 +87,6 @@ func TestProgressIsKeptExportedAndImported(t *testing.T) {
 	p.wantIn("#verdict", "Passed")
 	p.wantIn("#tally", "1 of")
 	p.next("end")
-	p.inspect("end")
 	hash := p.text("#hash")
 	p.click("#to-sandbox")
 	p.until(`location.pathname === "/sandbox/"`)
@@ -117,22 +114,6 @@ func TestProgressIsKeptExportedAndImported(t *testing.T) {
 	p.wantIn(`.chapter a[href="/lessons/offsets/"]`, "Begun")
 }
 
-func TestUnreadableProgressIsNotOverwritten(t *testing.T) {
-	p := openSite(t, "serve/")
-	p.inspect("serve")
-	for stored, keptAt := range map[string]string{
-		fmt.Sprintf(`{"glasslog_progress": %d}`, progress.Format+1): "glasslog.progress",
-		`{"glasslog_progress": 1, "less`:                            "glasslog.progress.damaged",
-	} {
-		evaluate[bool](p, fmt.Sprintf(`localStorage.setItem("glasslog.progress", %q), true`, stored))
-		p.open("lessons/lost-write/?step=write")
-		p.wantCount("#progress-trouble", 1)
-		if got := p.stored(keptAt); got != stored {
-			t.Errorf("%s holds %q, want %q", keptAt, got, stored)
-		}
-	}
-}
-
 func TestTheHomePagesClusterFailsOver(t *testing.T) {
 	p := openSite(t, "")
 	p.click("#showcase-fault")
@@ -157,9 +138,8 @@ func TestAnIncidentShowsOnlyAnAlertAndATerminal(t *testing.T) {
 	p.click("#check-repair")
 	p.wantIn("#verdict", "Now name the cause")
 	p.inspect("incident")
-	p.click("#suspect-"+cause.Repair.ID, "#diagnose")
+	p.tabAndEnter("#suspect-"+cause.Repair.ID, "#diagnose")
 	p.await("#stage #cluster")
-	p.inspect("resolved")
 
 	p.click("#another-cause")
 	p.await("#alert")

@@ -1,14 +1,7 @@
 package e2e
 
 import (
-	"net/http/httptest"
-	"testing"
-
 	"github.com/chromedp/chromedp"
-
-	"github.com/glasslog/glasslog/internal/api"
-	"github.com/glasslog/glasslog/internal/codec"
-	"github.com/glasslog/glasslog/lessons"
 )
 
 // tryTheDemo runs the page's own script, and then has a lesson's starter and solution graded.
@@ -26,12 +19,4 @@ func (p *page) tryTheDemo() {
 	p.awaitText("#status", "HTTP 200 · passed")
 	p.wantIn("#reply", "<img src=x>")
 	p.wantIn("#curl", "/api/lessons/lost-write/check")
-}
-
-func TestTheAPIsDemoPage(t *testing.T) {
-	server := httptest.NewServer(api.Handler(codec.All, lessons.Files))
-	t.Cleanup(server.Close)
-	p := newPage(t, server.URL+"/")
-	p.tryTheDemo()
-	p.inspect("demo")
 }

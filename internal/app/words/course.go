@@ -121,22 +121,22 @@ var (
 	ServeStart = Phrase{"Start three brokers", "启动三个 broker"}
 	ServeBuild = Phrase{"You need Go 1.26, make and a clone of the glasslog repository. In the clone, run:", "需要 Go 1.26、make 和一份 glasslog 仓库的克隆。在仓库目录下运行："}
 	ServeReady = Phrase{
-		"It prints Ready, and listens on ports 9092 to 9094. If make run is serving this page, stop that first: it has port 9092.",
-		"看到 Ready 就说明启动好了，监听端口是 9092 到 9094。如果这个页面是用 make run 启动的，它已经占用了 9092 端口，请先停掉它。",
+		"It prints `Ready`, and listens on ports 9092 to 9094. If `make run` is serving this page, stop that first: it has port 9092.",
+		"看到 `Ready` 就说明启动好了，监听端口是 9092 到 9094。如果这个页面是用 `make run` 启动的，它已经占用了 9092 端口，请先停掉它。",
 	}
 	ServeTools    = Phrase{"Use the commands you know", "用你已经熟悉的命令"}
 	ServeToolsHow = Phrase{
-		"In a second terminal. glasslog topics is kafka-topics.sh, with the same flags and output, and so are its siblings. The last command prints hello.",
-		"另开一个终端。glasslog topics 就是 kafka-topics.sh，参数和输出都一样，其他命令同理。最后一条命令会打印 hello。",
+		"In a second terminal. `glasslog topics` is `kafka-topics.sh`, with the same flags and output, and so are its siblings. The last command prints `hello`.",
+		"另开一个终端。`glasslog topics` 就是 `kafka-topics.sh`，参数和输出都一样，其他命令同理。最后一条命令会打印 `hello`。",
 	}
 	ServeClient    = Phrase{"Connect your own client", "连上你自己的客户端"}
 	ServeClientHow = Phrase{
-		"Set bootstrap.servers to localhost:9092, and change nothing else. With kcat, for one:",
-		"把 bootstrap.servers 设为 localhost:9092，其他都不用改。以 kcat 为例：",
+		"Set `bootstrap.servers` to `localhost:9092`, and change nothing else. With kcat, for one:",
+		"把 `bootstrap.servers` 设为 `localhost:9092`，其他都不用改。以 kcat 为例：",
 	}
 	ServeExamples = Phrase{
-		"The examples folder has whole programs in Go and JavaScript to start from, and docs/clients.md lists the tested clients.",
-		"examples 目录里有完整的 Go 和 JavaScript 程序，可以直接拿来改；测试过的客户端见 docs/clients.md。",
+		"The `examples` folder has whole programs in Go and JavaScript to start from, and `docs/clients.md` lists the tested clients.",
+		"`examples` 目录里有完整的 Go 和 JavaScript 程序，可以直接拿来改；测试过的客户端见 `docs/clients.md`。",
 	}
 	ServeInspect    = Phrase{"Look inside", "看看内部状态"}
 	ServeInspectHow = Phrase{
@@ -145,11 +145,11 @@ var (
 	}
 	ServeDiffers    = Phrase{"What differs from the lab", "和实验室有什么不同"}
 	ServeDurability = Phrase{
-		"The lab behaves as Kafka does, losses included. The server starts with durability=safe: a write confirmed under acks=all survives a power cut on any one machine. Add --config durability=kafka for Kafka's behaviour.",
-		"实验室的行为和 Kafka 一致，该丢的数据照样会丢。服务器默认使用 durability=safe：acks=all 确认过的写入，任何一台机器断电都不会丢。想要 Kafka 的行为，加上 --config durability=kafka。",
+		"The lab behaves as Kafka does, losses included. The server starts with `durability=safe`: a write confirmed under `acks=all` survives a power cut on any one machine. Add `--config durability=kafka` for Kafka's behaviour.",
+		"实验室的行为和 Kafka 一致，该丢的数据照样会丢。服务器默认使用 `durability=safe`：`acks=all` 确认过的写入，任何一台机器断电都不会丢。想要 Kafka 的行为，加上 `--config durability=kafka`。",
 	}
 	ServeOneMachine = Phrase{
-		"These three brokers share a process and a disk, so they fail together, and there are no lab commands. docs/server.md shows a cluster on three machines.",
-		"这三个 broker 共用一个进程和一块磁盘，要坏会一起坏，也没有 lab 命令可用。三台机器的集群怎么搭，见 docs/server.md。",
+		"These three brokers share a process and a disk, so they fail together, and there are no `lab` commands. `docs/server.md` shows a cluster on three machines.",
+		"这三个 broker 共用一个进程和一块磁盘，要坏会一起坏，也没有 `lab` 命令可用。三台机器的集群怎么搭，见 `docs/server.md`。",
 	}
 )

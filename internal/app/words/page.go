@@ -55,7 +55,7 @@ var (
 	YourScriptHere = Phrase{"# your script", "# 你的脚本"}
 	ShowSolution   = Phrase{"A solution", "参考答案"}
 	Passed         = Phrase{"Passed on every seed tried (%d).", "通过！共验证了 %d 个种子。"}
-	NotPassed      = Phrase{"Not yet. The stage shows the run that failed, with seed %d.", "还没通过。当前展示的就是失败的那次运行（种子 %d）。"}
+	NotPassed      = Phrase{"Not yet: your script fails on seed %d.", "还没通过：你的脚本在种子 %d 上失败了。"}
 	InProduction   = Phrase{"In production", "在生产环境中"}
 	NextLesson     = Phrase{"Next lesson: %s", "下一课：%s"}
 	AllLessons     = Phrase{"All lessons", "全部课程"}
