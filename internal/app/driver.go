@@ -12,7 +12,7 @@ const redrawEvery = 150 * time.Millisecond
 // driver gives the session its turns between the browser's.
 type driver struct {
 	scheduled bool
-	lookedAt  time.Time
+	lookedAt  time.Time // or later, if the look was slow
 }
 
 // changed takes a new picture, and makes sure that queued work gets done.
@@ -23,8 +23,10 @@ func (w *workbench) changed() {
 }
 
 func (w *workbench) look() {
+	began := time.Now()
 	w.picture = w.session.Look(w.window())
-	w.lookedAt = time.Now()
+	// Thousands of partitions take long to picture, which must not become all that the tab does.
+	w.lookedAt = time.Now().Add(3 * time.Since(began))
 	w.holdStage()
 }
 

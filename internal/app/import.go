@@ -100,6 +100,13 @@ func refusal(l words.Language, err error) string {
 	}[damage.Fault]
 }
 
+// importButton is a second way to the share dialog, for one who looks for import or export.
+func (w *workbench) importButton() app.UI {
+	return app.Div().Body(
+		w.button("import-export", !w.session.Busy(), w.share).Class("button").Aria("haspopup", "dialog").Text(w.say(words.ImportExport)),
+	)
+}
+
 func (w *workbench) importSection() app.UI {
 	var refused string
 	if err := w.sharing.refused; err != nil {

@@ -66,6 +66,7 @@ func (g *sandboxGuide) render() app.UI {
 		app.Div().Class("presets").Body(presets...),
 		app.H2().Text(w.say(words.BuildYourOwn)),
 		g.forms(),
+		w.importButton(),
 		app.H2().Text(w.say(words.FirstSteps)),
 		app.Div().Class("stack").Body(actions...),
 	)

@@ -24,7 +24,7 @@ var (
 	MarkController   = Phrase{"new controller", "新控制器"}
 	MarkHalted       = Phrase{"%s halts", "%s 停机"}
 	MarkThrew        = Phrase{"%s throws", "%s 抛异常"}
-	MarkRebalanced   = Phrase{"rebalance", "重平衡"}
+	MarkRebalanced   = Phrase{"rebalance", "再均衡"}
 	InThePast        = Phrase{"This is the past. A command here starts a new branch, and this run is kept.", "正在回看。此时执行命令会开出一条新分支，原来的运行仍会保留。"}
 	BackToThePresent = Phrase{"Back to the present", "回到当前"}
 	Forking          = Phrase{"Replaying the run up to here for a new branch: %d%%", "正在重放到此刻，以开出新分支：%d%%"}
@@ -59,7 +59,7 @@ var (
 var (
 	Share        = Phrase{"Share", "分享"}
 	ShareThisRun = Phrase{"Share this run", "分享本次运行"}
-	ImportExport = Phrase{"Share, export or import a script", "分享、导出或导入脚本"}
+	ImportExport = Phrase{"Import or export a script", "导入或导出脚本"}
 	CloseDialog  = Phrase{"Close", "关闭"}
 	ShareLink    = Phrase{"Link", "链接"}
 	ShareHelp    = Phrase{
