@@ -1,6 +1,7 @@
 package app
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -41,7 +42,8 @@ func (w *workbench) runList() app.UI {
 	s := w.session
 	var items []app.UI
 	for _, run := range s.Runs() {
-		number, shown := strconv.Itoa(run.Number), run == s.Shown()
+		number, c := strconv.Itoa(run.Number), s.Comparison()
+		shown := run == s.Shown() || c != nil && slices.Contains(c.Runs[:], run)
 		var origin app.UI
 		if run.ForkOf != 0 {
 			origin = app.Small().Text(" " + w.say(words.BranchedAt, run.ForkOf, words.Clock(run.ForkedAtMs)))
@@ -62,6 +64,10 @@ func (w *workbench) compareWith(other *session.Run) {
 	if a.Number > b.Number && b.Number != 0 {
 		a, b = b, a
 	}
+	w.sideBySide(a, b)
+}
+
+func (w *workbench) sideBySide(a, b *session.Run) {
 	w.session.Compare(a, b)
 	w.focus("#versus-title")
 }

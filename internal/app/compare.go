@@ -32,7 +32,7 @@ func (g *lessonGuide) compare(step *course.Step, state *stepState) []app.UI {
 	}
 	return append(body,
 		g.comparison(step, state),
-		app.Div().Body(w.button("side-by-side-"+step.ID, w.session.Comparison() == nil, func() { w.session.Compare(state.runs[0], state.runs[1]) }).
+		app.Div().Body(w.button("side-by-side-"+step.ID, true, func() { w.sideBySide(state.runs[0], state.runs[1]) }).
 			Class("link").Text(w.say(words.SideBySide))),
 		app.Div().ID("comparison-outcome").Class("box", "tinted").Role("status").Body(g.markup("div", state.comparison.Outcome)),
 	)

@@ -139,7 +139,9 @@ func (w *workbench) lanes() [][]mark {
 	}
 	if c != nil {
 		if at, parts := c.PartsAtMs(); parts {
-			lanes[1] = append(lanes[1], mark{at, "≠ " + w.say(words.FirstDifference), "parting", partingShape})
+			const roomy = 600 // on a shorter track the words would hide too many other labels
+			label := "≠" + only(w.trackWidth >= roomy, " "+w.say(words.FirstDifference))
+			lanes[1] = append(lanes[1], mark{at, label, "parting", partingShape})
 		}
 	}
 	return lanes

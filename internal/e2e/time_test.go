@@ -60,7 +60,12 @@ func TestRewindForkAndCompare(t *testing.T) {
 	p.wantIn("#track", "hold", "kill 1", "2 elected")
 
 	t.Log("rewinding, and playing the recording to the same hash")
+	const place = `Math.round(document.querySelector("#step-back").getBoundingClientRect().y)`
+	present := evaluate[int](p, place)
 	p.onTimeline(kb.Home)
+	if past := evaluate[int](p, place); past != present {
+		t.Errorf("the buttons moved from under the pointer: from y=%d to y=%d", present, past)
+	}
 	p.wantText("#hash", hashOf(t, seed, ""))
 	p.wantText("#ledger-sent", "0")
 	p.wantIn("#when", "This is the past")
@@ -97,7 +102,7 @@ func TestRewindForkAndCompare(t *testing.T) {
 	p.click("#compare-with-3")
 	p.wantText("#first-command .listing", "lab kill 1\nlab heal")
 	p.wantText(`#endings .differs[data-figure="lost"]`, "4\n0")
-	p.wantIn("#track", "first difference")
+	p.wantCount("#track .mark.parting", 1)
 	p.inspect("versus")
 	p.click("#first-command button")
 	p.wantIn("#side-0 header", "7 confirmed", "0 lost")
