@@ -26,27 +26,10 @@ func (s server) list(w http.ResponseWriter, _ *http.Request) {
 	}
 	list := make([]listed, len(all))
 	for i := range all {
-		step := graded(&all[i], all[i].Seed)
+		step := all[i].Graded(all[i].Seed)
 		list[i] = listed{all[i].Listing(), step.Body.WithoutFigures(), step.Task.Starter}
 	}
 	reply(w, http.StatusOK, list)
-}
-
-// graded is the challenge that check sets for a lesson of any kind.
-func graded(lesson *course.Lesson, seed uint64) course.Step {
-	if incident := lesson.Incident; incident != nil {
-		repair := incident.Cause(seed).Repair
-		repair.Body = incident.Alert
-		return repair
-	}
-	whole := course.Step{Task: &course.Task{Setup: lesson.Setup, Solution: lesson.ActionsBefore(len(lesson.Steps))}}
-	for _, step := range slices.Backward(lesson.Steps) {
-		if step.Kind == course.Challenge {
-			return step
-		}
-		whole.Body, whole.Goals = step.Body, slices.Concat(step.Goals, whole.Goals)
-	}
-	return whole
 }
 
 type verdict struct {
@@ -81,7 +64,7 @@ func (s server) check(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	seed := *cmp.Or(given, &lesson.Seed)
-	step := graded(&lesson, seed)
+	step := lesson.Graded(seed)
 	// A share for each seed stops a costly answer in its first run.
 	events, guard := min(maxEvents, maxCheckEvents/int64(max(1, step.Task.Seeds))), heapGuard(maxHeapBytes)
 	result := course.Grade(&step, answer, seed, func(seed uint64) course.Lab { return s.newLab(seed, events, guard) })

@@ -41,7 +41,7 @@ func TestEverySolutionPassesWithinTheCaps(t *testing.T) {
 		for seed := lesson.Seed; seed < lesson.Seed+uint64(seeds); seed++ {
 			t.Run(fmt.Sprint(lesson.ID, "/", seed), func(t *testing.T) {
 				target := fmt.Sprintf("/api/lessons/%s/check?seed=%d", lesson.ID, seed)
-				v := askFor[verdict](t, "POST", target, graded(&lesson, seed).Task.Solution)
+				v := askFor[verdict](t, "POST", target, lesson.Graded(seed).Task.Solution)
 				if !v.Passed || len(v.Goals) == 0 || (v.Script == "") != (lesson.Incident != nil) {
 					t.Errorf("got %+v", v)
 				}

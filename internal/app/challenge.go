@@ -95,10 +95,13 @@ func (g *lessonGuide) verdict(step *course.Step, state *stepState) app.UI {
 			app.P().Class("outcome", "success").Text(w.say(words.Passed, max(1, step.Task.Seeds))),
 			g.markup("div", verdict.Outcome),
 		)
-	case verdict.Err != nil:
-		return app.Div().Class("box", "tinted").Body(
-			app.P().Class("outcome", "failure").Text(w.say(words.DidNotRun)), listing(verdict.Err.Error()),
-		)
+	}
+	finding, cause := w.say(words.DidNotRun), app.UI(nil)
+	if verdict.Err != nil {
+		cause = listing(verdict.Err.Error())
+	} else {
+		missed := step.Goals[slices.Index(verdict.Met, false)]
+		finding, cause = w.say(words.NotPassed, verdict.Seed), app.P().Body(app.Text(w.say(words.FirstMissed)), g.markup("span", missed.Text))
 	}
 	// The buttons outlive a verdict, so they read the latest.
 	replay := func() {
@@ -106,10 +109,9 @@ func (g *lessonGuide) verdict(step *course.Step, state *stepState) app.UI {
 		w.showEffect("replay-" + step.ID)
 	}
 	open := func() { w.ctx.Navigate(w.Site.sandboxAddress(state.verdict.Seed, state.verdict.Script)) }
-	missed := step.Goals[slices.Index(verdict.Met, false)]
 	return app.Div().Class("box", "tinted").Body(
-		app.P().Class("outcome", "failure").Text(w.say(words.NotPassed, verdict.Seed)),
-		app.P().Body(app.Text(w.say(words.FirstMissed)), g.markup("span", missed.Text)),
+		app.P().Class("outcome", "failure").Text(finding),
+		cause,
 		app.Div().Class("row").Body(
 			w.button("replay-"+step.ID, !w.session.Busy(), replay).Class("link").Text(w.say(words.ReplayRun)),
 			w.button("open-"+step.ID, true, open).Class("link").Text(w.say(words.OpenRun)),

@@ -3,6 +3,7 @@ package course
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // These mark a Verdict's error that did not come from a line of the answer.
@@ -63,6 +64,24 @@ type Verdict struct {
 	Outcome HTML   // the step's, filled from the run; nil unless Passed
 	// Err is why the run stopped early. For a mistake in the answer, it names the answer's line.
 	Err error
+}
+
+// Graded is the one challenge that stands for a lesson of any kind: its last, the repair of the cause
+// that the seed picks or, for want of either, its own steps.
+func (l *Lesson) Graded(seed uint64) Step {
+	if incident := l.Incident; incident != nil {
+		repair := incident.Cause(seed).Repair
+		repair.Body = incident.Alert
+		return repair
+	}
+	whole := Step{Task: &Task{Setup: l.Setup, Solution: l.ActionsBefore(len(l.Steps))}}
+	for _, step := range slices.Backward(l.Steps) {
+		if step.Kind == Challenge {
+			return step
+		}
+		whole.Body, whole.Goals = step.Body, slices.Concat(step.Goals, whole.Goals)
+	}
+	return whole
 }
 
 // Grade tries an answer to a Challenge step on the task's seeds, from the given one up.

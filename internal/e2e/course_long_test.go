@@ -5,6 +5,7 @@ package e2e
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -211,4 +212,18 @@ func (r *reader) resolve(cause *course.Cause, n uint64) {
 func (r *reader) wantDone(lesson *course.Lesson) {
 	r.click(".brand")
 	r.wantCount(fmt.Sprintf(`.chapter .done a[href="/lessons/%s/"]`, lesson.ID), 1)
+}
+
+func TestEverySolutionPassesInWorkerd(t *testing.T) {
+	url := startWorker(t)
+	all, err := allLessons()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, lesson := range all {
+		status, body := askWorker(t, http.MethodPost, url+"/api/lessons/"+lesson.ID+"/check", lesson.Graded(lesson.Seed).Task.Solution)
+		if status != http.StatusOK || !strings.HasPrefix(body, `{"passed":true`) {
+			t.Errorf("%s: got %d %.500s", lesson.ID, status, body)
+		}
+	}
 }

@@ -109,6 +109,14 @@ func (f *folder) read(file string) (string, error) {
 
 var yamlLine = regexp.MustCompile(`(?s)^(?:yaml: )?line (\d+): (.*?)(?: in type \S+)?$`)
 
+// yamlAdvice gives the usual causes of the parser's more obscure messages.
+var yamlAdvice = map[string]string{
+	"cannot start any token":         "indent with spaces, not tabs, and quote text that starts with a backtick, @ or %",
+	"mapping values are not allowed": "quote text that holds `: `, and follow each key's colon with an ordinary space",
+	"` into int":                     "write a whole number, without quotes",
+	"` into uint":                    "write a whole number, without quotes",
+}
+
 // decode parses YAML into out, refusing unknown fields, and reports whether it could.
 func (f *folder) decode(file, source string, out any) bool {
 	decoder := yaml.NewDecoder(strings.NewReader(source))
@@ -128,6 +136,11 @@ func (f *folder) decode(file, source string, out any) bool {
 		if match := yamlLine.FindStringSubmatch(message); match != nil {
 			line, _ = strconv.Atoi(match[1])
 			message = match[2]
+		}
+		for obscure, advice := range yamlAdvice {
+			if strings.Contains(message, obscure) {
+				message += ": " + advice
+			}
 		}
 		f.mistake(file, line, "%s", message)
 	}

@@ -63,12 +63,12 @@ func learn(address, dir string, insecure bool) error {
 		return err
 	}
 	defer web.Close()
-	if !hasCourse() {
-		return errNoCourse
-	}
 	pages, err := handlerOf(dir)
 	if err != nil {
 		return err
+	}
+	if !hasCourse() {
+		return errNoCourse
 	}
 	web.Serve(pages, slog.Default())
 	announceCourse(web.Addr())

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -88,4 +89,26 @@ func TestLearnAndSite(t *testing.T) {
 		t.Fatal(err)
 	}
 	contains(t, string(page), `data-engine="/sub/assets/app-`)
+}
+
+func TestLearnServesAnInstructorsLessons(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	original, err := fs.Sub(lessons.Files, "start")
+	if err != nil || os.CopyFS(filepath.Join(dir, "mine"), original) != nil {
+		t.Fatal("cannot copy the lesson")
+	}
+	pages, err := handlerOf(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(pages)
+	defer server.Close()
+	for path, want := range map[string]int{"/lessons/mine/": http.StatusOK, "/lessons/start/": http.StatusNotFound} {
+		if status, _ := get(t, server.URL+path); status != want {
+			t.Errorf("%s gives %d, want %d", path, status, want)
+		}
+	}
+	write(t, filepath.Join(dir, "mine", "en.yaml"), "title: [")
+	start(t, "learn", "--http", anyPort, "--lessons", dir).expectExit(exitFailure, "mine/en.yaml:1: ")
 }
