@@ -38,7 +38,7 @@ func (c *cursor) move(position proto.ReplicaPosition) {
 		return
 	}
 	// A log that has diverged says nothing about how much of this one it holds.
-	if c.verdict = r.judge(position); c.verdict != nil {
+	if c.verdict = r.judge(f.id, position); c.verdict != nil {
 		c.notify()
 		return
 	}
@@ -52,19 +52,30 @@ func (c *cursor) move(position proto.ReplicaPosition) {
 }
 
 // judge returns nil if a follower's log is a prefix of the leader's, and otherwise what to tell it.
-func (r *Replica) judge(position proto.ReplicaPosition) *proto.ReplicaFetchResult {
+func (r *Replica) judge(follower proto.NodeID, position proto.ReplicaPosition) *proto.ReplicaFetchResult {
 	if position.LastEpoch != record.NoEpoch && position.Offset >= r.log.Start() {
 		end := r.log.EpochEnd(position.LastEpoch)
 		if end.Epoch < position.LastEpoch || end.EndOffset < position.Offset {
 			return &proto.ReplicaFetchResult{FetchResult: r.emptyResult(), Diverging: new(end)}
 		}
 	}
-	if status := r.checkRange(position.Offset); status.Failed() {
+	status := r.checkRange(position.Offset)
+	if position.Offset == r.log.Start() && !r.inISR(follower) && !r.knowsEpoch(position.LastEpoch) {
+		// What it holds was deleted here, so nothing shows whether that was ever committed.
+		status = proto.Status{Code: proto.OffsetOutOfRange}
+	}
+	if status.Failed() {
 		verdict := &proto.ReplicaFetchResult{FetchResult: r.emptyResult()}
 		verdict.Status = status
 		return verdict
 	}
 	return nil
+}
+
+// knowsEpoch reports whether the log reaches back to an epoch, if there is one.
+func (r *Replica) knowsEpoch(epoch record.Epoch) bool {
+	epochs := r.log.Epochs()
+	return epoch == record.NoEpoch || len(epochs) > 0 && epochs[0].Epoch <= epoch
 }
 
 func (c *cursor) unbind() {

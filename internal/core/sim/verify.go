@@ -80,9 +80,6 @@ func (c *cluster) repairs() (script string) {
 
 // unrest says what has yet to happen before the cluster is at rest, or returns "".
 func (c *cluster) unrest() string {
-	if pending := c.ledger.Histories().Pending; pending > 0 {
-		return fmt.Sprintf("%d records are under way", pending)
-	}
 	for _, client := range c.clients {
 		if _, reads := client.program.(*consuming); !reads && client.up() {
 			return client.machine.Name() + " has not stopped"
@@ -138,8 +135,11 @@ func (p partitionIn) unrest(whole bool) string {
 
 func (c *consuming) unrest() string {
 	cluster := c.owner.cluster
-	if cluster.image.Topic(c.topic) == nil {
+	if cluster.image.Topic(c.topic) == nil || c.to != "" && cluster.image.Topic(c.to) == nil {
 		return ""
+	}
+	if len(c.jobs) > 0 || c.owner.sender.Pending() > 0 {
+		return "is still at work"
 	}
 	if c.group != "" && c.partition < 0 && groupFields["stable"](groupIn{c.group, cluster}) != 1 {
 		return "is in no stable group"
