@@ -22,7 +22,7 @@ CLIENT_PACKAGES := compat/clients/node_modules/.package-lock.json examples/node_
 PYTHON := .tools/python/bin/python
 PYTHON_PACKAGES := python=3.12 python-confluent-kafka=2.14.0 kafka-python=2.3.0 python-snappy lz4 zstandard
 
-.PHONY: build run test test-clients test-long compat lint bench worker worker-dev clean need-chromium need-kcat need-node FORCE
+.PHONY: swarm planted build run test test-clients test-long compat lint bench worker worker-dev clean need-chromium need-kcat need-node FORCE
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -54,6 +54,14 @@ test-long: need-chromium need-node worker $(AXE)
 compat: need-kcat $(CLIENT_PACKAGES) $(PYTHON)
 	go -C compat test -count=1 -tags compat -p 1 -timeout 1h -v ./...
 	@test -n "$$KAFKA_HOME" || echo "Kafka's own tools were NOT tested: set KAFKA_HOME to an unpacked release of Kafka."
+
+SEEDS ?= 20000
+swarm:
+	go run ./server/cmd/glasslog sim --swarm $(SEEDS)
+
+# The swarm must catch each of a list of bugs. -v shows the seed that did.
+planted:
+	go test -count=1 -tags planted -timeout 2h -v -run Planted ./internal/swarm
 
 lint: $(LINT)
 	$(LINT) run --allow-parallel-runners ./...

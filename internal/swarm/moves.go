@@ -221,8 +221,8 @@ func (g *generator) holdNodes() {
 func (g *generator) starveFollowers() {
 	p := g.partition()
 	for _, replica := range p.Replicas {
-		if replica.Broker != p.Leader && g.chance(75) {
-			g.do("lab hold %s %d", g.leader(p), replica.Broker)
+		if p.Leader > 0 && replica.Broker != p.Leader && g.chance(75) {
+			g.do("lab hold %d %d", p.Leader, replica.Broker)
 		}
 	}
 }

@@ -123,7 +123,9 @@ func (p partitionIn) unrest(whole bool) string {
 	case len(p.ISR) < len(p.Replicas) || len(p.Adding)+len(p.Removing) > 0:
 		return fmt.Sprintf("has the ISR %v of replicas %v", p.ISR, p.Replicas)
 	case whole && leader.LastStable < leader.HighWatermark:
-		return fmt.Sprintf("has a transaction open from offset %d", leader.LastStable)
+		return fmt.Sprintf("has the last stable offset %d, below %d", leader.LastStable, leader.HighWatermark)
+	case whole && p.cluster.auditor.Open(p.name):
+		return "has an open transaction"
 	}
 	for _, id := range p.Replicas {
 		if r, _ := p.cluster.broker(id).live(p.name); r.HighWatermark != leader.End {
@@ -135,7 +137,9 @@ func (p partitionIn) unrest(whole bool) string {
 
 func (c *consuming) unrest() string {
 	cluster := c.owner.cluster
-	if cluster.image.Topic(c.topic) == nil || c.to != "" && cluster.image.Topic(c.to) == nil {
+	// As in Kafka, an offset that is committed late for a deleted topic can strand a reader of
+	// the next one with that name: it waits for the old topic's leader epoch.
+	if !cluster.auditor.Whole(proto.TopicPartition{Topic: c.topic}) || c.to != "" && cluster.image.Topic(c.to) == nil {
 		return ""
 	}
 	if len(c.jobs) > 0 || c.owner.sender.Pending() > 0 {

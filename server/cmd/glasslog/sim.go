@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 
@@ -17,15 +18,29 @@ import (
 const maxScriptBytes = 8 << 20
 
 func simCommand() *cobra.Command {
-	var seed uint64
+	var seed, swarm uint64
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "sim [--seed N] [--json] FILE|-",
+		Use:   "sim [--seed N] [--json] (FILE|- | --swarm N)",
 		Short: "Run a lab script in the simulator",
 		Long:  "Run a lab script in the simulator. It exits with 0, with 1 if an expect fails, or with 2 on a script error.",
-		Args:  oneArgument("a script's file or - for standard input"),
+		Args: func(command *cobra.Command, args []string) error {
+			if !command.Flags().Changed("swarm") {
+				return oneArgument("a script's file or - for standard input")(command, args)
+			}
+			if swarm == 0 {
+				return errors.New("--swarm needs at least one seed")
+			}
+			return noArguments(command, args)
+		},
 	}
-	command.RunE = action(func(args []string) error { return simulate(args[0], seed, command.Flags().Changed("seed"), asJSON) })
+	command.RunE = action(func(args []string) error {
+		if swarm > 0 {
+			return hunt(seed, swarm, asJSON)
+		}
+		return simulate(args[0], seed, command.Flags().Changed("seed"), asJSON)
+	})
+	command.Flags().Uint64Var(&swarm, "swarm", 0, "run `N` random scripts of faults, from --seed on, and exit with 1 if any breaks a promise")
 	command.Flags().Uint64Var(&seed, "seed", 1, "the seed `N` of the run; an exported script has its own default")
 	command.Flags().BoolVar(&asJSON, "json", false, "print one object with the trace hash, the ledger and the output")
 	return command
