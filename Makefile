@@ -22,7 +22,7 @@ CLIENT_PACKAGES := compat/clients/node_modules/.package-lock.json examples/node_
 PYTHON := .tools/python/bin/python
 PYTHON_PACKAGES := python=3.12 python-confluent-kafka=2.14.0 kafka-python=2.3.0 python-snappy lz4 zstandard
 
-.PHONY: swarm planted build run test test-clients test-long compat lint bench worker worker-dev clean need-chromium need-kcat need-node FORCE
+.PHONY: swarm planted build run test test-clients test-long torture compat lint bench worker worker-dev clean need-chromium need-kcat need-node FORCE
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -49,6 +49,13 @@ test-clients: need-kcat $(CLIENT_PACKAGES)
 
 test-long: need-chromium need-node worker $(AXE)
 	go test -count=1 -tags long -timeout 2h ./...
+	CGO_ENABLED=1 go test -count=1 -race -timeout 1h ./server/...
+	go -C compat test -count=1 -tags long -timeout 1h -v ./torture
+
+# Real faults on three real processes. For example: make torture TORTURE='-seed 2 -faults 10'
+torture: build
+	go -C compat build -o ../bin/torture ./torture
+	bin/torture -binary bin/glasslog $(TORTURE)
 
 # Other people's clients and test suites, one package at a time. -v shows their counts.
 compat: need-kcat $(CLIENT_PACKAGES) $(PYTHON)
@@ -69,7 +76,7 @@ lint: $(LINT)
 	go vet ./...
 	$(JS) go vet ./wasm/... ./internal/app/...
 	for module in $(NESTED); do \
-		(cd $$module && ../$(LINT) run --allow-parallel-runners --build-tags compat ./... && go vet -tags compat ./...) || exit 1; done
+		(cd $$module && ../$(LINT) run --allow-parallel-runners --build-tags compat,long ./... && go vet -tags compat,long ./...) || exit 1; done
 
 bench:
 	go test -run '^$$' -bench . -benchmem -p 1 ./...

@@ -43,6 +43,11 @@ func (a *Auditor) Read(r Reading) {
 	}
 }
 
+// CheckRead checks a record that was polled earlier, from a partition that is not compacted.
+func (e Evidence) CheckRead(r Reading) *Violation {
+	return (&partition{Log: *e.Log, name: e.Partition, deleted: e.Deleted}).checkRead(r)
+}
+
 func (p *partition) checkRead(r Reading) *Violation {
 	switch e := p.at(r.Offset); {
 	case e == nil || e.marker || !same(e.Record, r.Record):
