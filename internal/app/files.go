@@ -80,11 +80,11 @@ func (b *fileBrowser) turn(to string) {
 // viewFile reads a page from the disk of a broker.
 func viewFile(lab *sim.Lab, place filePlace) fileView {
 	v := fileView{filePlace: place}
-	v.broker = max(v.broker, 1)
-	files, root := lab.Disk(v.broker)
-	if v.root = root; files == nil {
-		return v
+	if files, _ := lab.Disk(v.broker); files == nil {
+		v.broker = 1
 	}
+	files, root := lab.Disk(v.broker)
+	v.root = root
 	entries, _ := files.List(".") // a disk in memory always has its root
 	var internal []string
 	for _, e := range entries {
@@ -137,7 +137,7 @@ func (w *workbench) downloadFile() {
 
 func (w *workbench) filesPanel() app.UI {
 	b := &w.inspecting.files
-	b.seen.refresh(w, b.place, true, func(lab *sim.Lab) fileView { return viewFile(lab, b.place) })
+	b.seen.refresh(w.session, b.place, viewFile)
 	return w.listening().Body(b.fields(w.Language, w.picture.Cluster), w.presentNote(), b.seen.value.draw(w.Language))
 }
 
@@ -178,9 +178,35 @@ func (v fileView) draw(l words.Language) app.UI {
 		return remark(words.FilesUndecoded)
 	}
 	return app.Div().Body(
-		app.P().Class("label").Body(app.Text(l.Say(words.FilesDecoded, v.position, v.next, v.size)+" "),
-			app.Code().ID("files-command").Text("kafka-dump-log.sh --files "+path.Join(v.root, v.path())+" "+shell.DumpFlag(v.dir))),
-		app.Pre().ID("files-dump").Class("dump").Text(v.text),
+		app.Div().ID("files-command").Body(
+			app.P().Class("label").Text(l.Say(words.FilesDecoded, v.position, v.next, v.size)),
+			listing("kafka-dump-log.sh --files "+path.Join(v.root, v.path())+" "+shell.DumpFlag(v.dir)),
+		),
+		app.Pre().ID("files-dump").Class("dump").Body(setOffBatches(v.text)...),
 		optional(v.cut, remark(words.FilesCut)),
 	)
+}
+
+// setOffBatches makes a heading of each batch's line in a dump, in which the values stand out.
+func setOffBatches(dump string) (parts []app.UI) {
+	var records strings.Builder
+	for line := range strings.Lines(dump) {
+		// A value may hold lines that look the same, but cannot make elements without end.
+		const longestHeading, mostParts = 500, 100
+		if !strings.HasPrefix(line, "baseOffset: ") || len(line) > longestHeading || len(parts) > mostParts {
+			records.WriteString(line)
+			continue
+		}
+		var fields []app.UI
+		for word := range strings.SplitAfterSeq(line, " ") {
+			if strings.HasSuffix(word, ": ") {
+				fields = append(fields, app.Text(word))
+			} else {
+				fields = append(fields, app.B().Text(word))
+			}
+		}
+		parts = append(parts, app.Text(records.String()), app.Span().Class("batch").Body(fields...))
+		records.Reset()
+	}
+	return append(parts, app.Text(records.String()))
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"strconv"
-	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -105,23 +104,4 @@ func chooser(panel, field, label string, offers []offer, chosen string) app.UI {
 // turnButton turns a panel's page.
 func turnButton(panel, to, label string, enabled bool) app.UI {
 	return control(panel, to).ID(panel+"-"+to).Class("turn").Aria("disabled", !enabled).Text(label)
-}
-
-// glimpse keeps what was read from a run's present, until the question or the present changes.
-type glimpse[Question comparable, Answer any] struct {
-	question Question
-	present  string
-	readAt   time.Time
-	value    Answer
-}
-
-// refresh repeats a costly reading only once a second while time passes.
-func (g *glimpse[Question, Answer]) refresh(w *workbench, question Question, costly bool, read func(*sim.Lab) Answer) {
-	w.session.Shown().Inspect(func(lab *sim.Lab) {
-		present := lab.TraceHash() + lab.Elapsed().String()
-		rationed := costly && (w.session.Playing() || w.session.Busy())
-		if question != g.question || present != g.present && (!rationed || time.Since(g.readAt) > time.Second) {
-			g.question, g.present, g.readAt, g.value = question, present, time.Now(), read(lab)
-		}
-	})
 }

@@ -49,6 +49,7 @@ type inspecting struct {
 	why           whyList
 	records       recordBrowser
 	files         fileBrowser
+	story         glimpse[view.RecordRef, view.Story]
 	chartsAsTable bool
 
 	selected    *view.RecordRef // when they were last drawn
@@ -58,8 +59,10 @@ type inspecting struct {
 // turnTo forgets what was read from another run.
 func (s *inspecting) turnTo(run *session.Run) {
 	if run != s.run {
-		s.run, s.why = run, whyList{all: s.why.all}
-		s.records.page.present, s.files.seen.present = "", ""
+		s.run, s.why = run, whyList{all: s.why.all, edition: s.why.edition + 1}
+		s.records.page.forget()
+		s.files.seen.forget()
+		s.story.forget()
 	}
 }
 
@@ -128,7 +131,21 @@ func (w *workbench) whyPanel() app.UI {
 		log.First, log.Events = lab.History()
 		findings = findingsAt(lab.Findings(), events, w.picture.Cluster.AtMs)
 	})
-	return w.inspecting.why.draw(w.teller(), log.Before(events), findings).OnClick(w.inspectorClicked)
+	list := &w.inspecting.why
+	list.update(log.Before(events), findings)
+	return &whyPane{Language: w.Language, Edition: list.edition, w: w}
+}
+
+// whyPane is a component so that go-app skips it while its exported fields stay the same.
+type whyPane struct {
+	app.Compo
+	Language words.Language
+	Edition  int
+	w        *workbench
+}
+
+func (p *whyPane) Render() app.UI {
+	return p.w.inspecting.why.draw(p.w.teller()).OnClick(p.w.inspectorClicked)
 }
 
 func (w *workbench) teller() teller {

@@ -107,8 +107,7 @@ func (w *workbench) recordsPanel() app.UI {
 		return app.P().Class("label").Text(w.say(words.NoTopics))
 	}
 	topic, p := b.aim(topics, w.selected)
-	query := b.ask(p.TopicPartition)
-	b.page.refresh(w, query, query.Text != "", func(lab *sim.Lab) view.Page { return lab.Records(query) })
+	b.page.refresh(w.session, b.ask(p.TopicPartition), (*sim.Lab).Records)
 	return w.listening().Body(b.fields(w.Language, topics, topic, p), w.presentNote(), b.table(w.Language, p))
 }
 
@@ -162,7 +161,7 @@ func (b *recordBrowser) table(l words.Language, p view.Partition) app.UI {
 	for _, r := range page.Rows {
 		open := control("record", fmt.Sprint(r.Offset, " ", r.Epoch, " ", r.ID)).Class("link").Aria("label", l.Say(words.BrowseOpenRecord, r.Offset))
 		table.add(open.Text(r.Offset), only(!r.Marker, quotedOrNull(r.Key, r.HasKey)), only(!r.Marker, quotedOrNull(r.Value, !r.Tombstone)),
-			recordRemarks(l, p, r.Record), only(r.AtMs >= 0, words.ExactClock(r.AtMs)), r.Epoch,
+			recordRemarks(l, p, r.Record), r.Bytes, only(r.AtMs >= 0, words.ExactClock(r.AtMs)), r.Epoch,
 			only(r.Producer >= 0, fmt.Sprint(r.Producer)), only(r.Sequence >= 0, fmt.Sprint(r.Sequence)), strings.Join(r.Headers, ", "))
 	}
 	return app.Div().Body(app.P().ID("records-status").Role("status").Text(status), table.draw())

@@ -43,12 +43,11 @@ func (w *workbench) followSelection() {
 }
 
 func (w *workbench) storyPanel() app.UI {
-	var story view.Story
+	w.inspecting.story.refresh(w.session, *w.record, (*sim.Lab).Story)
+	story := w.inspecting.story.value
+	story.Ref = *w.record // a run that has crashed tells nothing
 	var log cause.Log
-	w.session.Shown().Inspect(func(lab *sim.Lab) {
-		story = lab.Story(*w.record)
-		log.First, log.Events = lab.History()
-	})
+	w.session.Shown().Inspect(func(lab *sim.Lab) { log.First, log.Events = lab.History() })
 	t := w.teller()
 	if t.clock = words.ExactClock; w.session.Past() {
 		t.later = func(item cause.Item) bool {
@@ -72,10 +71,10 @@ func drawStory(t teller, story view.Story, log cause.Log, note app.UI) app.UI {
 	for _, fate := range story.Fates {
 		section("chain-"+string(fate), words.WhyItIs[fate], remark(story.Partial, words.StoryPartial), t.list(log.Explain(story.Steps, fate)).Class("chain"))
 	}
-	section("story-history", words.StoryHistory,
-		remark(!story.Followed, words.StoryUnknown), remark(story.Partial, words.StoryPartial), t.list(cause.Steps(story.Steps)))
 	sections = append(sections, app.Div().ID("story-copies").Body(
 		copiesTable(l, story.Copies), remark(len(story.Copies) == 0, words.StoryNoCopies), remark(story.Compacted, words.StoryCleaned)))
+	section("story-history", words.StoryHistory,
+		remark(!story.Followed, words.StoryUnknown), remark(story.Partial, words.StoryPartial), t.list(cause.Steps(story.Steps)))
 	var content string
 	if r := story.Row; r != nil && r.Marker {
 		_, marker := fate(r.Record)

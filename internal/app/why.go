@@ -1,15 +1,10 @@
 package app
 
 import (
-	"regexp"
-	"strconv"
-	"sync"
-
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/glasslog/glasslog/internal/app/cause"
 	"github.com/glasslog/glasslog/internal/app/words"
-	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
@@ -25,7 +20,9 @@ type whyList struct {
 	extra int  // pages beyond the first
 	open  map[string]bool
 
-	// The lines are kept, since most frames bring no event.
+	// The lines are kept, since most frames bring no event. Edition counts the list's changes.
+	edition  int
+	log      cause.Log
 	madeOf   whySource
 	lines    []whyLine
 	routine  int
@@ -54,16 +51,18 @@ func (y *whyList) act(verb, object string) bool {
 	default:
 		return false
 	}
+	y.edition++
 	return true
 }
 
+// update gives the list the events and findings up to the moment on show.
 func (y *whyList) update(log cause.Log, findings []view.Finding) {
 	source := whySource{events: log.End(), findings: len(findings), all: y.all}
 	for _, f := range findings {
 		source.found += f.Count + int64(f.Serial)
 	}
 	if source != y.madeOf {
-		y.madeOf = source
+		y.edition, y.log, y.madeOf = y.edition+1, log, source
 		y.lines, y.routine = digest(log, findings, y.all)
 	}
 	if y.hasCause == nil || len(y.hasCause) > digestedEvents {
@@ -72,12 +71,11 @@ func (y *whyList) update(log cause.Log, findings []view.Finding) {
 }
 
 // draw lists the latest decisions in words, the newest last.
-func (y *whyList) draw(t teller, log cause.Log, findings []view.Finding) app.HTMLDiv {
-	y.update(log, findings)
+func (y *whyList) draw(t teller) app.HTMLDiv {
 	l, shown := t.l, y.lines[max(0, len(y.lines)-whyPage*(1+y.extra)):]
 	var items []app.UI
 	for _, line := range shown {
-		items = append(items, y.line(t, log, line))
+		items = append(items, y.line(t, line))
 	}
 	if len(items) == 0 {
 		items = append(items, app.Li().Class("label").Text(l.Say(words.NoEvents)))
@@ -93,8 +91,8 @@ func (y *whyList) draw(t teller, log cause.Log, findings []view.Finding) app.HTM
 	))
 }
 
-func (y *whyList) line(t teller, log cause.Log, line whyLine) app.UI {
-	key := itemKey(line.Item)
+func (y *whyList) line(t teller, line whyLine) app.UI {
+	log, key := y.log, itemKey(line.Item)
 	var controls, details []app.UI
 	unfold := func(name, label string) bool {
 		controls = append(controls, control("unfold", name).ID("unfold-"+name).Class("ask").Aria("expanded", y.open[name]).Text(label))
@@ -113,63 +111,4 @@ func (y *whyList) line(t teller, log cause.Log, line whyLine) app.UI {
 			optional(n > mostAlike, app.P().Class("label").Text(t.l.Say(words.AlikeOmitted, n-mostAlike))))
 	}
 	return t.item(line.Item, controls, details).ID("why-" + key)
-}
-
-// teller puts events, findings and a record's steps into words.
-type teller struct {
-	l     words.Language
-	clock func(ms int64) string
-	// setting links a setting's name to what it means.
-	setting func(name string) app.UI
-	// later, if set, reports whether an item comes after the moment on show.
-	later func(cause.Item) bool
-}
-
-func (t teller) list(items []cause.Item) app.HTMLOl {
-	rows := make([]app.UI, len(items))
-	for i, item := range items {
-		rows[i] = t.item(item, nil, nil)
-	}
-	return app.Ol().Class("told").Body(rows...)
-}
-
-func (t teller) item(item cause.Item, controls, details []app.UI) app.HTMLLi {
-	text, tone := t.l.Event(item.Entry)
-	moment := control("event", strconv.Itoa(item.Index))
-	switch e := item.Event.(type) {
-	case view.Finding:
-		controls = append([]app.UI{control("finding", strconv.Itoa(e.Serial)).Class("ask").Text(t.l.Say(words.AskWhy))}, controls...)
-		moment = control("moment", strconv.FormatInt(item.AtMs, 10))
-	case view.Step:
-		moment = control("moment", strconv.FormatInt(item.AtMs, 10))
-	}
-	later, when := t.later != nil && t.later(item), t.clock(item.AtMs)
-	sentence := append(t.linked(text), optional(later, unseen(" ("+t.l.Say(words.StoryLater)+")")))
-	return app.Li().Class(string(tone), only(later, "later")).Body(
-		moment.Class("when").Aria("label", t.l.Say(words.ShowMoment, when)).Text(when),
-		app.Div().Body(append([]app.UI{app.P().Body(append(sentence, controls...)...)}, details...)...),
-	)
-}
-
-var maybeSetting = regexp.MustCompile(`[\w-]+(?:\.[\w-]+)+|\backs\b|\bretries\b`)
-
-var settingNames = sync.OnceValue(func() map[string]bool {
-	names := map[string]bool{}
-	for _, scope := range []config.Scope{config.TopicScope, config.StaticScope, config.ProducerScope, config.ConsumerScope} {
-		for _, s := range config.Settings(scope) {
-			names[s.Name] = true
-		}
-	}
-	return names
-})
-
-// linked is a sentence in which each setting is a link.
-func (t teller) linked(text string) (parts []app.UI) {
-	done := 0
-	for _, at := range maybeSetting.FindAllStringIndex(text, -1) {
-		if name := text[at[0]:at[1]]; settingNames()[name] {
-			parts, done = append(parts, app.Text(text[done:at[0]]), t.setting(name)), at[1]
-		}
-	}
-	return append(parts, app.Text(text[done:]))
 }

@@ -110,6 +110,16 @@ func TestTheInspectorsByKeyboard(t *testing.T) {
 	p.wantText("#story-title:focus", "Record till-2")
 	p.wantCount(`[data-table="copies"] tbody tr`, 4)
 
+	// A field shows what the browser is set to, whoever set it.
+	p.click("#tab-records")
+	p.choose("#records-replica", "3")
+	p.choose("#records-topic", "__consumer_offsets")
+	p.choose("#records-partition", "7")
+	p.choose("#records-topic", "orders")
+	if got := evaluate[string](p, `[...document.querySelectorAll(".fields [data-field]")].map(e => e.value).join()`); got != "orders,0,-1,,TILL-2" {
+		t.Errorf("the fields hold %s", got)
+	}
+
 	p.click("#tab-charts")
 	p.wantIn("#charts-model", "A model")
 	p.wantCount(".plot path", 7)

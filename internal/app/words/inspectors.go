@@ -71,7 +71,7 @@ var (
 	BrowseLater      = Phrase{"Later", "下一页"}
 	BrowseLast       = Phrase{"Latest", "最新"}
 	BrowseCaption    = Phrase{"Offsets %d to %d on broker %d, whose log holds %d to %d", "Broker %[3]d 上的 offset %[1]d 至 %[2]d（日志范围 %[4]d 至 %[5]d）"}
-	BrowseColumns    = Phrase{"Offset|Key|Value|State|Timestamp|Epoch|Producer id|Sequence|Headers", "Offset|Key|Value|状态|时间戳|Epoch|Producer id|序列号|消息头"}
+	BrowseColumns    = Phrase{"Offset|Key|Value|State|Bytes|Timestamp|Epoch|Producer id|Sequence|Headers", "Offset|Key|Value|状态|字节数|时间戳|Epoch|Producer id|序列号|消息头"}
 	BrowseEmpty      = Phrase{"This replica holds no records.", "这个副本里没有消息。"}
 	BrowseNoneHere   = Phrase{"No record here. The log holds offsets %d to %d.", "这里没有消息。日志范围是 offset %d 至 %d。"}
 	BrowseNoMatch    = Phrase{"No record at offsets %d to %d contains that.", "offset %d 至 %d 中没有包含该文本的消息。"}
@@ -106,7 +106,7 @@ var (
 	ChartSlowest    = Phrase{"Slowest", "最慢"}
 	ChartCommitted  = Phrase{"Not committed", "未提交"}
 	ChartUnread     = Phrase{"Not read", "未读取"}
-	ChartFigures    = Phrase{"last %s, peak %s", "最近 %s，峰值 %s"}
+	ChartFigures    = Phrase{"(last %s, peak %s)", "（最近 %s，峰值 %s）"}
 	ChartUpTo       = Phrase{"Up to", "截至"}
 )
 

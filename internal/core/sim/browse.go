@@ -105,7 +105,7 @@ func (p partitionIn) row(b record.Batch, r record.Record) view.Row {
 	c := p.cluster
 	row := view.Row{
 		Record: view.Record{Offset: r.Offset, Epoch: b.LeaderEpoch()},
-		AtMs:   r.Timestamp - c.origin.Millis(), Producer: b.Producer().ID, Sequence: int64(b.BaseSequence()), Transactional: b.Transactional(),
+		AtMs:   r.Timestamp - c.origin.Millis(), Producer: b.Producer().ID, Sequence: int64(b.BaseSequence()), Bytes: len(r.Key) + len(r.Value),
 	}
 	if marker, ok := b.Marker(); ok {
 		row.Marker, row.Aborted = true, !marker.Commit
@@ -114,8 +114,8 @@ func (p partitionIn) row(b record.Batch, r record.Record) view.Row {
 	if row.Sequence >= 0 {
 		row.Sequence = (row.Sequence + int64(r.Offset-b.BaseOffset())) % (math.MaxInt32 + 1)
 	}
-	row.Key, row.HasKey, row.KeyBytes = printable(r.Key), r.Key != nil, len(r.Key)
-	row.Value, row.Tombstone, row.ValueBytes = printable(r.Value), r.Value == nil, len(r.Value)
+	row.Key, row.HasKey = printable(r.Key), r.Key != nil
+	row.Value, row.Tombstone = printable(r.Value), r.Value == nil
 	verdict := c.ledger.Judge(p.name)(b, r)
 	row.ID, row.Confirmed, row.Lost, row.Aborted, row.Open = verdict.Label, verdict.Confirmed, verdict.Lost, verdict.Aborted, verdict.Open
 	for _, h := range r.Headers[:min(len(r.Headers), mostHeaders)] {

@@ -8,13 +8,11 @@ import (
 // Row is a stored record with its batch's particulars. Its texts are cut to suit a screen.
 type Row struct {
 	Record
-	AtMs          int64 // its timestamp, on the run's clock
-	KeyBytes      int
-	ValueBytes    int
-	Headers       []string // as NAME=VALUE
-	Producer      record.ProducerID
-	Sequence      int64
-	Transactional bool
+	AtMs     int64    // its timestamp, on the run's clock
+	Bytes    int      // of its key and value
+	Headers  []string // as NAME=VALUE
+	Producer record.ProducerID
+	Sequence int64
 }
 
 // Query asks for a Page.
