@@ -124,8 +124,7 @@ func (b *recordBrowser) fields(l words.Language, topics []view.Topic, topic view
 		replicas = append(replicas, offer{fmt.Sprint(r.Broker), words.Process(fmt.Sprint(r.Broker))})
 	}
 	text := func(name string, label words.Phrase, value string) app.UI {
-		return labelled(l.Say(label), app.Input().ID("records-"+name).Attr("data-field", name).Type("text").
-			Attr("autocomplete", "off").Spellcheck(false).MaxLength(longestField).Value(value))
+		return labelled(l.Say(label), textField("records-"+name).Attr("data-field", name).MaxLength(longestField).Value(value))
 	}
 	page := b.page.value
 	return app.Div().Class("fields").Body(

@@ -140,7 +140,6 @@ func TestTheChainOfARecordsFate(t *testing.T) {
 			kafka-consumer-groups.sh --group g --topic t --reset-offsets --to-earliest --execute; lab start c; lab wait 9s`, view.Repeated,
 			`c read it
 			c handled it
-			told to stop cleanly
 			committed offset 10
 			set the group's offset back to 0
 			c started
@@ -251,4 +250,18 @@ func TestCausesComeFirstAndSomeAreNeverMissing(t *testing.T) {
 			t.Errorf("no script has a %s", kind)
 		}
 	}
+}
+
+func TestTheManualsChainIsWhatItsScriptGives(t *testing.T) {
+	block := func(name, language string) string {
+		text, err := os.ReadFile("../../../docs/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, rest, _ := strings.Cut(string(text), "```"+language+"\n")
+		inside, _, _ := strings.Cut(rest, "\n```")
+		return inside
+	}
+	lab, log := play(t, 1, block("lab.md", "sh")+"\nlab wait 1s")
+	wantChain(t, log.Explain(lab.Story(lab.Findings()[0].Example).Steps, view.Lost), block("inspectors.md", "text"))
 }

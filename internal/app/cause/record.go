@@ -147,6 +147,9 @@ func (l Log) ofRepeat(steps []view.Step) (bearing []view.Step, roots []int) {
 	if reads := acts(bearing, view.Read); len(reads) > 1 {
 		reread = reads[len(reads)-1]
 	}
+	if rewinds := acts(bearing, view.Rewound); len(rewinds) > 0 && rewinds[len(rewinds)-1].Outside {
+		first = rewinds[len(rewinds)-1] // what befell the consumer before that made no difference
+	}
 	meanwhile := l.between(first, reread)
 	return bearing, slices.Concat(
 		l.interruption(first, reread),

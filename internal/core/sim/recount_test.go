@@ -176,7 +176,7 @@ func (a trial) figure(name string) int64 {
 }
 
 func newTrial(t *testing.T, seed uint64, harsh bool) trial {
-	a := trial{t, seed, rand.New(rand.NewPCG(seed, 0)), newLab(seed)}
+	a := trial{t, seed, rand.New(rand.NewPCG(seed, 0)), sim.New(sim.Options{Seed: seed, Codecs: codec.All, Witness: true})}
 	acks := map[bool]string{true: "1", false: "all"}[harsh]
 	a.run(fmt.Sprintf(`lab cluster --config offsets.topic.num.partitions=1 --config transaction.state.log.num.partitions=1 \
   --config log.cleaner.backoff.ms=1000 --config unclean.leader.election.enable=%t
@@ -224,6 +224,7 @@ lab wait 5s`)
 }
 
 func (a trial) compareWithUnread() {
+	checkFindings(a.T, a.lab)
 	if got, want := resultOf(a.T, a.seed, a.lab.Script()), a.lab.Result(); got != want {
 		a.Fatalf("seed %d unread: %s %+v\nread: %s %+v\n%s", a.seed, got.TraceHash, got.Ledger, want.TraceHash, want.Ledger, a.lab.Script())
 	}
