@@ -198,12 +198,8 @@ func setOffBatches(dump string) (parts []app.UI) {
 			continue
 		}
 		var fields []app.UI
-		for word := range strings.SplitAfterSeq(line, " ") {
-			if strings.HasSuffix(word, ": ") {
-				fields = append(fields, app.Text(word))
-			} else {
-				fields = append(fields, app.B().Text(word))
-			}
+		for pair := range slices.Chunk(strings.SplitAfter(line, " "), 2) {
+			fields = append(fields, app.Span().Body(app.Text(pair[0]), app.B().Text(strings.Join(pair[1:], ""))))
 		}
 		parts = append(parts, app.Text(records.String()), app.Span().Class("batch").Body(fields...))
 		records.Reset()

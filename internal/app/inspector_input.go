@@ -41,6 +41,7 @@ func (w *workbench) inspectorClicked(ctx app.Context, e app.Event) {
 		w.afterDrawing(`.tab[aria-pressed="true"]`, func(handle app.Value) { handle.Call("focus") })
 	case "records":
 		s.records.turn(object)
+		w.showOffset()
 	case "files":
 		s.files.turn(object)
 	case "download":
@@ -93,8 +94,14 @@ func (w *workbench) inspectorChanged(_ app.Context, e app.Event) {
 		w.inspecting.files.change(field, value)
 	} else {
 		w.inspecting.records.change(field, value)
+		w.showOffset()
 	}
 	w.changed()
+}
+
+// showOffset puts the offset into its field, which go-app would not empty.
+func (w *workbench) showOffset() {
+	app.Window().GetElementByID("records-offset").Set("value", w.inspecting.records.typed)
 }
 
 func chooser(panel, field, label string, offers []offer, chosen string) app.UI {

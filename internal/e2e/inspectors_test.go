@@ -46,12 +46,24 @@ func (p *page) fill(selector, text string) {
 	p.settle()
 }
 
+// wantWithin needs an element to be in sight, inside a box that scrolls.
+func (p *page) wantWithin(selector, box string) {
+	p.t.Helper()
+	edges := func(of string) [2]float64 {
+		return evaluate[[2]float64](p, fmt.Sprintf(`(r => [r.top, r.bottom])(document.querySelector(%q).getBoundingClientRect())`, of))
+	}
+	if inner, outer := edges(selector), edges(box); inner[0] < outer[0]-1 || inner[1] > outer[1]+1 {
+		p.t.Errorf("%s spans %v, and %s only %v", selector, inner, box, outer)
+	}
+}
+
 func TestOneClickLeadsFromAFateToItsCauses(t *testing.T) {
 	p := openSite(t, "sandbox/")
 	p.run(mishaps)
 	p.click("#ledger-lost")
 	p.wantText("#story-title:focus", "Record shop-9")
 	p.wantIn("#chain-lost", "broker 1 sends to broker 2 is held", "acks=1 waits for no follower", "fenced broker 1", "Broker 2 leads", "It is lost")
+	p.wantWithin("#chain-lost", "#panel")
 	p.wantIn("#story-copies", "its broker is down")
 	p.wantCount(`#chain-lost a[target="_blank"][href="/reference/settings/#broker.session.timeout.ms"]`, 1)
 	p.inspect("story")
@@ -86,11 +98,14 @@ func TestTheInspectorsByKeyboard(t *testing.T) {
 	p.wantCount("#tab-terminal:focus", 1)
 
 	p.click("#tab-why")
+	p.wantWithin("#why-routine", "#why")
 	const election = `[...document.querySelectorAll("#why li")].find(li => li.textContent.includes("Broker 2 leads orders-0")).id`
 	line := "#" + evaluate[string](p, election)
 	p.tabAndEnter(line + " .ask")
 	p.wantIn(line+" .chain", "its process was killed", "no heartbeat for 9 s")
 	p.wantCount(line+` .ask:focus[aria-expanded="true"]`, 1)
+	p.wantWithin(line+" .chain", "#why")
+	p.photograph("why-unfolded")
 	p.inspect("why")
 	if strings.Contains(p.text("#why"), "__consumer_offsets") {
 		t.Error("the list has routine events before it is asked for them")

@@ -168,7 +168,12 @@ func (c *cluster) observe(source string, e event.Event) {
 }
 
 // announce emits an event for a lab command.
-func (c *cluster) announce(e event.Event) { c.world.Emit(world.Operator, e) }
+func (c *cluster) announce(e event.Event) {
+	if c.witness != nil {
+		c.witness.inquire() // what is lost already must not seem to follow from the command
+	}
+	c.world.Emit(world.Operator, e)
+}
 
 func (c *cluster) bytes() int64 {
 	return c.world.Bytes() + c.ledger.Bytes() + c.footprint.bytes

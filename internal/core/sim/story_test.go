@@ -160,6 +160,14 @@ func TestOldStepsGoButForThoseOfAFinding(t *testing.T) {
 	}
 }
 
+func TestALossIsFoundBeforeTheNextCommand(t *testing.T) {
+	lab := witnessed(t, `lab cluster --brokers 1; lab produce p --topic t --count 1; lab until ledger.acked == 1
+		lab powercut 1; lab start 1; lab until ledger.lost == 1; lab kill 1`)
+	if found := lab.Findings(); len(found) != 1 || found[0].After != lab.EventCount()-1 {
+		t.Errorf("after %d events: %+v", lab.EventCount(), found)
+	}
+}
+
 func TestALongStreakIsOneFinding(t *testing.T) {
 	lab := witnessed(t, oneTopic+`lab produce p --topic t --count 300; lab until ledger.acked == 300
 		lab consume c --topic t --work 50ms --crash-at 300 --config auto.offset.reset=earliest; lab until client.c.up == 0; lab start c
