@@ -24,7 +24,7 @@ var (
 	MarkController   = Phrase{"new controller", "新控制器"}
 	MarkHalted       = Phrase{"%s halts", "%s 停机"}
 	MarkThrew        = Phrase{"%s throws", "%s 抛异常"}
-	MarkRebalanced   = Phrase{"rebalance", "再均衡"}
+	MarkRebalanced   = Phrase{"rebalance", "rebalance"}
 	InThePast        = Phrase{"This is the past. A command here starts a new branch, and this run is kept.", "正在回看。此时执行命令会开出一条新分支，原来的运行仍会保留。"}
 	BackToThePresent = Phrase{"Back to the present", "回到当前"}
 	Forking          = Phrase{"Replaying the run up to here for a new branch: %d%%", "正在重放到此刻，以开出新分支：%d%%"}
