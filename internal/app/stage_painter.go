@@ -23,7 +23,8 @@ type painter struct {
 
 type canvas struct {
 	draw    func() app.UI
-	drawn   int // in that frame
+	rest    time.Duration // beyond repaintEvery
+	drawn   int           // in that frame
 	drawnAt time.Time
 	wanted  int // the last frame that had it
 }
@@ -39,7 +40,7 @@ func (p *painter) beginAt(now time.Time, moving bool) {
 		switch {
 		case c.wanted < p.frame:
 			delete(p.canvases, name)
-		case now.Sub(c.drawnAt) >= repaintEvery && (p.due == nil || c.drawnAt.Before(p.due.drawnAt)):
+		case now.Sub(c.drawnAt) >= repaintEvery+c.rest && (p.due == nil || c.drawnAt.Before(p.due.drawnAt)):
 			p.due = c
 		}
 	}
@@ -66,6 +67,13 @@ func (p *painter) part(name string, draw func() app.UI) app.UI {
 	c := p.canvases[name]
 	c.draw = draw
 	return &painted{Name: name, Frame: c.drawn, painter: p}
+}
+
+// still is part for what seldom changes while time passes.
+func (p *painter) still(name string, draw func() app.UI) app.UI {
+	ui := p.part(name, draw)
+	p.canvases[name].rest = 2 * repaintEvery
+	return ui
 }
 
 // painted is a component so that go-app skips it while its exported fields stay the same.

@@ -30,11 +30,11 @@ func (w *workbench) transport() app.UI {
 	s := w.session
 	now, _ := s.Extent()
 	return app.Section().Class("card", "transport").Aria("label", w.say(words.TimeControls)).Body(
-		w.panes.part("buttons", w.transportButtons),
+		w.panes.still("buttons", w.transportButtons),
 		span("clock", w.clock(now)).ID("clock").Title(w.say(words.Time)),
 		w.panes.part("timeline", w.timeline),
-		w.panes.part("share", w.shareButton),
-		w.panes.part("branches", w.branches),
+		w.panes.still("share", w.shareButton),
+		w.panes.still("branches", w.branches),
 	)
 }
 

@@ -27,7 +27,7 @@ func (w *workbench) versus(c *session.Comparison) app.UI {
 		return w.panes.part("side "+strconv.Itoa(i), func() app.UI { return w.versusSide(c, i, width) })
 	}
 	return app.Section().ID("stage").Class("stage", "versus", only(abreast, "abreast")).TabIndex(0).Aria("labelledby", "versus-title").Body(
-		w.panes.part("verdict", func() app.UI { return w.versusSummary(c) }),
+		w.panes.still("verdict", func() app.UI { return w.versusSummary(c) }),
 		app.Div().Class("pair").Body(side(0), side(1)),
 	)
 }

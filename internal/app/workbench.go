@@ -136,7 +136,7 @@ func (w *workbench) Render() app.UI {
 		stage = func() app.UI { return w.versus(c) }
 	}
 	return app.Main().ID("main").Class("workbench").DataSet("busy", s.Busy()).Body(
-		w.panes.part("guide", w.guide.render),
+		w.panes.still("guide", w.guide.render),
 		app.Div().Class("lab", only(w.holding, "rewound")).Body(
 			w.sheetHeader(),
 			w.crashNotice(),
@@ -145,7 +145,7 @@ func (w *workbench) Render() app.UI {
 			stage(),
 			w.panes.part("ledger", w.ledger),
 			w.transport(),
-			w.panes.part("inspectors", w.inspectors),
+			w.panes.still("inspectors", w.inspectors),
 		),
 		w.shareDialog(),
 	)

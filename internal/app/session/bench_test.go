@@ -30,36 +30,45 @@ func busySession(b *testing.B, more string) *Session {
 	return s
 }
 
-// All that playing takes in one frame of the page, but for the drawing.
+// All that playing takes in one frame of the page, but for the drawing. The page looks in every sixth.
 func BenchmarkPlayedFrame(b *testing.B) {
 	s := busySession(b, "")
 	b.ReportAllocs()
-	for b.Loop() {
+	for frame := 0; b.Loop(); frame++ {
 		if err := s.Main().execute(waitCommand(16 * time.Millisecond)); err != nil {
 			b.Fatal(err)
 		}
-		s.Look(stageWindow)
+		if frame%6 == 0 {
+			s.Look(stageWindow)
+		} else {
+			s.Glance()
+		}
 	}
 }
 
 func BenchmarkScrub(b *testing.B) {
-	s := busySession(b, "lab wait 2m")
+	s := busySession(b, "lab wait 20s")
 	b.ReportAllocs()
 	at := int64(0)
 	for b.Loop() {
-		at = (at + 7919) % 130_000
+		at = (at + 7919) % 30_000
 		s.ScrubTo(at)
 		s.Look(stageWindow)
 	}
 }
 
-func BenchmarkBusyHour(b *testing.B) {
-	for b.Loop() {
-		s := busySession(b, "lab wait 1h")
-		var memory runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&memory)
-		b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB-live")
-		b.ReportMetric(float64(len(s.Main().lab.Frames())), "frames")
+// Retention looks every five minutes, so the logs are at their longest just before it does.
+func BenchmarkBusyMemory(b *testing.B) {
+	for name, wait := range map[string]string{"10m": "lab wait 585s", "1h": "lab wait 3585s"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				s := busySession(b, wait)
+				var memory runtime.MemStats
+				runtime.GC()
+				runtime.ReadMemStats(&memory)
+				b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB-live")
+				b.ReportMetric(float64(len(s.Main().lab.Frames())), "frames")
+			}
+		})
 	}
 }

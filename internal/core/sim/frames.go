@@ -18,7 +18,7 @@ const Version = 1
 // The bounds of a recording. They hold however long the run is, unless two frames exceed them.
 const (
 	MaxFrames     = 1200
-	MaxFrameBytes = 24 << 20 // of all frames, estimated
+	MaxFrameBytes = 16 << 20 // of all frames, estimated
 )
 
 const (

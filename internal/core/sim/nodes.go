@@ -190,7 +190,11 @@ func (n *brokerNode) diskChanged(op disk.Op, name string) {
 			n.reviews = append(n.reviews, tp)
 		}
 	}
-	if log := n.logs[dir]; log != nil {
+	switch log := n.logs[dir]; {
+	case log == nil:
+	case (op == disk.OpAppend || op == disk.OpSync) && strings.HasSuffix(file, ".log"):
+		log.Grow()
+	default:
 		log.Touch(file)
 	}
 }

@@ -26,9 +26,12 @@ type Index struct {
 	bounds   log.Bounds
 	segments []*segment
 	batches  []Stored
+	// Below wholeFrom, thin has left out some batches. Added counts those read since it last ran.
+	wholeFrom record.Offset
+	added     int
 
-	version, refreshed  int64
-	swapping, rebounded bool // since the last Refresh
+	version, refreshed            int64
+	swapping, rebounded, relisted bool // since the last Refresh
 }
 
 // Stored is a batch and its place.
@@ -47,15 +50,19 @@ type segment struct {
 
 // New returns an index that is empty until refreshed. It is good until the power is cut.
 func New(memory *disk.Memory, tp proto.TopicPartition) *Index {
-	return &Index{disk: memory, files: memory.Peek(), name: tp, dir: tp.String(), version: 1, rebounded: true}
+	return &Index{disk: memory, files: memory.Peek(), name: tp, dir: tp.String(), version: 1, rebounded: true, relisted: true}
 }
 
 // Touch says that a file in the replica's directory is changing or, given "", the directory.
 func (x *Index) Touch(file string) {
 	x.version++
+	x.relisted = true
 	x.swapping = x.swapping || strings.HasSuffix(file, ".cleaned") || strings.HasSuffix(file, ".swap")
 	x.rebounded = x.rebounded || file == "" || IsBounds(file)
 }
+
+// Grow is Touch for an append to a segment, or a sync of one, which leaves the directory as it is.
+func (x *Index) Grow() { x.version++ }
 
 // IsBounds reports whether a file in a replica's directory holds, or will hold, its bounds.
 func IsBounds(file string) bool { return strings.HasPrefix(file, "bounds") }
@@ -75,8 +82,10 @@ func (x *Index) Refresh() {
 	if x.swapping {
 		x.batches = nil // a segment may have other bytes under the same name
 	}
-	x.swapping, x.rebounded = false, false
-	x.listSegments()
+	if x.relisted {
+		x.listSegments()
+	}
+	x.swapping, x.rebounded, x.relisted = false, false, false
 	for len(x.batches) > 0 && x.batches[0].segment.gone {
 		x.batches[0] = Stored{}
 		x.batches = x.batches[1:]
@@ -86,9 +95,18 @@ func (x *Index) Refresh() {
 		kept--
 	}
 	x.batches = slices.Delete(x.batches, kept, len(x.batches))
+	x.readOn()
+	x.thin()
+}
+
+// readOn adds the batches after the last that is listed.
+func (x *Index) readOn() {
 	at, pos := 0, int64(0)
-	if kept > 0 {
-		at, pos = slices.Index(x.segments, x.batches[kept-1].segment), x.batches[kept-1].end
+	if n := len(x.batches); n > 0 {
+		last := x.batches[n-1]
+		at, pos, x.wholeFrom = slices.Index(x.segments, last.segment), last.end, min(x.wholeFrom, last.BaseOffset())
+	} else {
+		x.wholeFrom = 0
 	}
 	for ; at < len(x.segments) && x.readFrom(x.segments[at], pos); at++ {
 		pos = 0
@@ -152,6 +170,7 @@ func (x *Index) readFrom(s *segment, pos int64) bool {
 			tally += x.batches[n-1].tally
 		}
 		x.batches = append(x.batches, Stored{Batch: batch, segment: s, end: pos, tally: tally})
+		x.added++
 	}
 	return true
 }
@@ -184,7 +203,15 @@ func (x *Index) written() record.Offset {
 
 // From returns the batches that reach beyond an offset. The slice is good until Refresh.
 func (x *Index) From(offset record.Offset) []Stored {
-	return x.batches[sort.Search(len(x.batches), func(i int) bool { return x.batches[i].NextOffset() > offset }):]
+	if max(offset, x.base()) < x.wholeFrom {
+		x.restore()
+	}
+	return x.batches[x.search(offset):]
+}
+
+// search finds the first listed batch that reaches beyond an offset.
+func (x *Index) search(offset record.Offset) int {
+	return sort.Search(len(x.batches), func(i int) bool { return x.batches[i].NextOffset() > offset })
 }
 
 // EpochBefore is the epoch of the last batch that ends by an offset or, failing that, of the first.
@@ -192,7 +219,7 @@ func (x *Index) EpochBefore(offset record.Offset) record.Epoch {
 	if len(x.batches) == 0 {
 		return record.NoEpoch
 	}
-	return x.batches[max(0, len(x.batches)-len(x.From(offset))-1)].LeaderEpoch()
+	return x.batches[max(0, x.search(offset)-1)].LeaderEpoch()
 }
 
 // Records counts the records in the batches that reach beyond the log start, markers aside.
