@@ -154,7 +154,7 @@ func (p *referencePage) entry(e *reference.Entry, searched bool) app.UI {
 		body = append(body, listing(e.Example), app.Button().Type("button").Class("link").Text(p.say(words.TryInSandbox)).
 			OnClick(func(ctx app.Context, _ app.Event) { ctx.Navigate(p.Site.sandboxAddress(defaultSeed, e.Example)) }, app.EventScope(e.Anchor)))
 	}
-	return app.Article().ID(e.Anchor).Class("card", string(e.Section), only(named, "named")).TabIndex(-1).Body(append(body, p.links(words.SeeAlso, e.See))...)
+	return app.Article().ID(e.Anchor).Class("card", only(named, "named")).DataSet("section", e.Section).TabIndex(-1).Body(append(body, p.links(words.SeeAlso, e.See))...)
 }
 
 func (p *referencePage) links(label words.Phrase, links []reference.Link) app.UI {

@@ -37,13 +37,17 @@ type settingsList struct {
 	Entries  []proto.ConfigEntry
 	Past     bool
 
-	editing string // the name of the setting whose form is open
+	ctx     app.Context // its own: that of a form ends when the row moves
+	editing string      // the name of the setting whose form is open
 	draft   string
 	changed string // the name of the setting that outcome is about
 	outcome outcome
 }
 
-func (s *settingsList) OnMount(ctx app.Context) { s.Bench.Site.shelf.fetch(ctx) }
+func (s *settingsList) OnMount(ctx app.Context) {
+	s.ctx = ctx
+	s.Bench.Site.shelf.fetch(ctx)
+}
 
 func (s *settingsList) Render() app.UI {
 	l, choice := s.Language, &s.Bench.settings
@@ -150,7 +154,7 @@ func (s *settingsList) editor(entry proto.ConfigEntry, setting *config.Setting) 
 			field,
 			app.Button().ID("setting-apply").Class("button", "primary").Text(l.Say(words.ApplySetting)),
 			optional(s.Owner.sets(entry.Source), app.Button().ID("setting-unset").Type("button").Class("button").Text(l.Say(words.UnsetSetting)).
-				OnClick(func(ctx app.Context, _ app.Event) { s.run(ctx, s.Owner.unsetCommand(s.editing)) })),
+				OnClick(func(app.Context, app.Event) { s.run(s.Owner.unsetCommand(s.editing)) })),
 			app.Button().Type("button").Class("link").Text(l.Say(words.CancelSetting)).OnClick(func(app.Context, app.Event) { s.closeEditor() }),
 		),
 		listing(s.Owner.setCommand(entry.Name, s.draft)),
@@ -159,20 +163,20 @@ func (s *settingsList) editor(entry proto.ConfigEntry, setting *config.Setting) 
 }
 
 // apply refuses a bad value here, where the form can keep it for mending.
-func (s *settingsList) apply(ctx app.Context, e app.Event) {
+func (s *settingsList) apply(_ app.Context, e app.Event) {
 	e.PreventDefault()
 	if _, err := config.Check(s.Owner.scope, config.Values{s.editing: s.draft}); err != nil {
 		s.outcome = outcome{err.Error(), true}
 		return
 	}
-	s.run(ctx, s.Owner.setCommand(s.editing, s.draft))
+	s.run(s.Owner.setCommand(s.editing, s.draft))
 }
 
-func (s *settingsList) run(ctx app.Context, command string) {
+func (s *settingsList) run(command string) {
 	name := s.editing
 	s.Bench.settings.owner = s.Owner.id()
 	s.Bench.typeAndReport(command, func(result outcome) {
-		ctx.Dispatch(func(app.Context) {
+		s.ctx.Dispatch(func(app.Context) {
 			s.editing, s.changed, s.outcome = "", name, result
 			s.focusRow(name) // which has moved, if it is set now and was not
 		})
