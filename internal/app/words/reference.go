@@ -40,7 +40,7 @@ var (
 	Glossary        = Phrase{"Glossary", "术语表"}
 	GlossarySummary = Phrase{"The terms that Kafka and this course use, each in a sentence or two.", "Kafka 和本课程用到的术语，每个都用一两句话讲清楚。"}
 	SearchReference = Phrase{"Search", "搜索"}
-	SearchExamples  = Phrase{"min insync, rebalance, --from-beginning…", "min insync、再均衡、--from-beginning…"}
+	SearchExamples  = Phrase{"min insync, rebalance, --from-beginning…", "min insync、rebalance、--from-beginning…"}
 	EntriesFound    = Phrase{"Entries: %d", "共 %d 条"}
 	FoundElsewhere  = Phrase{"In other sections:", "其他部分的结果："}
 	NoSuchEntry     = Phrase{"This page has no entry named %q.", "本页没有名为 %q 的条目。"}
@@ -67,7 +67,7 @@ var (
 	PartitionsAfter  = Phrase{"Partitions after", "新分区数"}
 	KeyColumn        = Phrase{"Key", "Key"}
 	HashColumn       = Phrase{"Hash", "哈希值"}
-	WithPartitions   = Phrase{"With %d", "%d 个分区时"}
+	WithPartitions   = Phrase{"With %d", "%d 分区"}
 	KeyFate          = Phrase{"Result", "结果"}
 	KeyMoves         = Phrase{"moves", "换分区"}
 	KeyStays         = Phrase{"stays", "不变"}

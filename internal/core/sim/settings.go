@@ -6,7 +6,7 @@ import (
 )
 
 // Settings lists what is in force for a topic, a broker (by its id), the whole cluster or a
-// client, as the scope says. It is empty for a client that has no such role.
+// client, as the scope says.
 func (l *Lab) Settings(scope config.Scope, name string) []proto.ConfigEntry {
 	c := l.cluster()
 	switch scope {
@@ -14,7 +14,7 @@ func (l *Lab) Settings(scope config.Scope, name string) []proto.ConfigEntry {
 		return c.image.Layers(c.static, proto.NoNode, name).DescribeTopic()
 	case config.ProducerScope, config.ConsumerScope:
 		if client := c.client(name); client != nil {
-			return client.settings(scope)
+			return client.settings()
 		}
 		return nil
 	}
@@ -28,20 +28,14 @@ func (l *Lab) Settings(scope config.Scope, name string) []proto.ConfigEntry {
 }
 
 // settings are those of the client's latest program.
-func (c *labClient) settings(scope config.Scope) []proto.ConfigEntry {
-	var producer *config.Producer
+func (c *labClient) settings() []proto.ConfigEntry {
 	switch p := c.program.(type) {
 	case *producing:
-		producer = p.settings
+		return p.settings.Describe()
 	case *relaying:
-		producer = p.settings
+		return p.settings.Describe()
 	case *consuming:
-		if producer = p.output; scope == config.ConsumerScope {
-			return p.settings.Describe()
-		}
+		return p.settings.Describe()
 	}
-	if producer == nil || scope != config.ProducerScope {
-		return nil
-	}
-	return producer.Describe()
+	return nil
 }

@@ -45,7 +45,7 @@
   see: [session.timeout.ms, max.poll.interval.ms, max.poll.records]
 - name: ILLEGAL_GENERATION
   en: The group has rebalanced since this member last joined, so its partitions may have a new owner.
-  zh: 该成员上次加入之后，消费者组又发生了再均衡，它的分区可能已经易主。
+  zh: 该成员上次加入之后，消费者组又发生了 rebalance，它的分区可能已经易主。
   see: [generation]
 - name: FENCED_INSTANCE_ID
   en: Two running consumers have the same static id. Give each its own.

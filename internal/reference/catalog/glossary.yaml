@@ -7,7 +7,7 @@
 - name: assignor
   title: [Assignor, 分配策略（assignor）]
   en: The rule by which a group shares its partitions among its members. It decides how many of them change hands in a rebalance.
-  zh: 消费者组把分区分给各个成员的规则。它决定了一次再均衡会有多少分区易主。
+  zh: 消费者组把分区分给各个成员的规则。它决定了一次 rebalance 会有多少分区易主。
   see: [partition.assignment.strategy, rebalance]
 - name: at-least-once
   title: [At least once, 至少一次]
@@ -82,7 +82,7 @@
 - name: generation
   title: [Generation, Generation（代）]
   en: A group's count of completed rebalances. A commit from an earlier generation is refused.
-  zh: 消费者组已完成的再均衡次数。来自旧 generation 的提交会被拒绝。
+  zh: 消费者组已完成的 rebalance 次数。来自旧 generation 的提交会被拒绝。
   see: [rebalance, ILLEGAL_GENERATION]
 - name: high-watermark
   title: [High watermark, 高水位（high watermark）]
@@ -180,7 +180,7 @@
   zh: 在不停止服务的情况下把分区的副本迁到其他 broker。新副本追上之后，旧副本才会被删除。
   see: [kafka-reassign-partitions]
 - name: rebalance
-  title: [Rebalance, 再均衡（rebalance）]
+  title: [Rebalance, Rebalance（再均衡、重平衡）]
   en: Sharing a group's partitions anew, when a member comes or goes or a topic grows. In an eager one every member stops; in a cooperative one only the partitions that move do.
   zh: 成员加入、离开或 topic 扩容时，消费者组重新分配分区的过程。eager 方式下所有成员都会停下；cooperative 方式下只有易主的分区会停。
   see: [assignor, generation, static-membership]
@@ -211,7 +211,7 @@
 - name: static-membership
   title: [Static membership, 静态成员]
   en: A consumer with a fixed id gets its partitions back after a quick restart, with no rebalance. Nobody reads them meanwhile.
-  zh: 带固定 id 的消费者快速重启后能直接拿回原来的分区，无需再均衡。在此期间这些分区无人消费。
+  zh: 带固定 id 的消费者快速重启后能直接拿回原来的分区，无需 rebalance。在此期间这些分区无人消费。
   see: [group.instance.id, session.timeout.ms]
 - name: tombstone
   title: [Tombstone, 墓碑（tombstone）]
