@@ -76,7 +76,7 @@ func (g *sandboxGuide) render() app.UI {
 func (g *sandboxGuide) startRun(id string, seed uint64, script string, play bool) {
 	w := g.w
 	w.forgetSelection()
-	g.next, g.badSeed, w.terminal.producer = 0, false, ""
+	g.next, g.badSeed, w.terminal.producer = len(examples), false, ""
 	w.session.Open(seed, script, func(err error) { w.session.Play(play && err == nil) })
 	w.showEffect(id)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/glasslog/glasslog/internal/app/session"
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/proto"
@@ -22,7 +23,7 @@ type settingsChoice struct{ owner, search string }
 func (w *workbench) settingsPanel() app.UI {
 	owners := ownersIn(w.picture.Cluster)
 	chosen := owners[max(0, slices.IndexFunc(owners, func(o owner) bool { return o.id() == w.settings.owner }))]
-	list := &settingsList{Bench: w, Language: w.Language, Owners: owners, Owner: chosen, Past: w.session.Past()}
+	list := &settingsList{Bench: w, Language: w.Language, Owners: owners, Owner: chosen, Past: w.session.Past(), Run: w.session.Shown().Number}
 	w.session.Shown().Inspect(func(lab *sim.Lab) { list.Entries = lab.Settings(chosen.scope, chosen.name) })
 	return list
 }
@@ -36,12 +37,14 @@ type settingsList struct {
 	Owner    owner
 	Entries  []proto.ConfigEntry
 	Past     bool
+	Run      int // the number of the one on show
 
-	ctx     app.Context // its own: that of a form ends when the row moves
-	editing string      // the name of the setting whose form is open
-	draft   string
-	changed string // the name of the setting that outcome is about
-	outcome outcome
+	ctx       app.Context // its own: that of a form ends when the row moves
+	editing   string      // the name of the setting whose form is open
+	draft     string
+	changed   string // the name of the setting that outcome is about
+	outcome   outcome
+	changedIn *session.Run
 }
 
 func (s *settingsList) OnMount(ctx app.Context) {
@@ -106,7 +109,7 @@ func (s *settingsList) row(entry proto.ConfigEntry, setting *config.Setting, hel
 	}
 	if s.editing == entry.Name {
 		below = s.editor(entry, setting)
-	} else if s.changed == entry.Name {
+	} else if s.changed == entry.Name && s.changedIn == s.Bench.session.Shown() {
 		below = s.outcome.render("setting-outcome")
 	}
 	return app.Li().DataSet("setting", entry.Name).Body(
@@ -177,7 +180,7 @@ func (s *settingsList) run(command string) {
 	s.Bench.settings.owner = s.Owner.id()
 	s.Bench.typeAndReport(command, func(result outcome) {
 		s.ctx.Dispatch(func(app.Context) {
-			s.editing, s.changed, s.outcome = "", name, result
+			s.editing, s.changed, s.outcome, s.changedIn = "", name, result, s.Bench.session.Shown()
 			s.focusRow(name) // which has moved, if it is set now and was not
 		})
 	})

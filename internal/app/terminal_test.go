@@ -40,7 +40,8 @@ func TestTabSoonLetsTheFocusGo(t *testing.T) {
 	for text, want := range map[string]int{"": 0, "nonsense": 0, "lab hea": 1, "kafka-conso": 1, "lab kil": 2} {
 		var term terminal
 		tabs, longer := 0, text
-		for handled := true; tabs < 10; tabs++ {
+		for ; tabs < 10; tabs++ {
+			var handled bool
 			if longer, handled = term.complete(longer, cluster); !handled {
 				break
 			}

@@ -30,7 +30,6 @@ func TestTheTerminalCompletesAndTakesATutorial(t *testing.T) {
 	p.tab()
 	p.wantValue("#command", "echo 😀; kafka-console-")
 	p.wantText("#choices button", "kafka-console-consumer.sh\nkafka-console-producer.sh")
-	p.inspect("completion")
 	if p.tab(); p.tab() != "run" {
 		t.Error("Tab does not pass the choices in one stop")
 	}
@@ -90,11 +89,11 @@ func TestPresetsFormsAndSettings(t *testing.T) {
 	p.until(`document.querySelectorAll(".nodes .broker").length === 5`)
 	p.click("#form-topic", "#form-submit")
 	p.awaitText("#form-outcome", "Created topic orders.")
+	p.wantCount("#setting-outcome", 0) // that was another run's topic
 	p.click("#form-consumer")
 	p.paste("#field-name", "<u>c</u>")
 	p.enter()
 	p.awaitText("#form-outcome.failure", `"<u>c</u>" must be a letter`)
-	p.inspect("forms")
 	p.click("#form-producer")
 	p.wantValue("#field-name", "shop")
 	p.click("#form-submit")
