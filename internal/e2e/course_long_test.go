@@ -4,10 +4,12 @@ package e2e
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,8 +18,8 @@ import (
 	"github.com/glasslog/glasslog/internal/course"
 )
 
-// TestEveryLessonThroughThePage takes the course as a learner does, in GLASSLOG_LANGUAGE (en
-// unless set). If GLASSLOG_READER names a directory, it saves there the page's text at every step
+// TestEveryLessonThroughThePage takes the course as a learner does, reading it in each language or
+// only in GLASSLOG_LANGUAGE. If GLASSLOG_READER names a directory, it saves there the page's text at every step
 // and a few pictures, for a reader who is to see nothing else.
 func TestEveryLessonThroughThePage(t *testing.T) {
 	_, all := siteParts(t)
@@ -53,32 +55,54 @@ func TestEveryLessonThroughThePage(t *testing.T) {
 	}
 }
 
-// reader is a page whose text and pictures are kept, if there is a directory for them.
+// reader is a page that is read in each language as it goes, since playing costs more than reading.
 type reader struct {
 	*page
-	prefix   string // of its files
-	text     strings.Builder
-	pictured map[string]bool
-	printed  string // the terminal, as last read
+	dir, name string // of its files, if they are wanted
+	languages []string
+	texts     map[string]string
+	pictured  map[string]bool
+	printed   string // the terminal, as last read
 }
 
 func newReader(t *testing.T, path, name string) *reader {
-	r := &reader{page: openSite(t, path), pictured: map[string]bool{}}
-	r.speak(cmp.Or(os.Getenv("GLASSLOG_LANGUAGE"), course.English))
-	if dir := os.Getenv("GLASSLOG_READER"); dir != "" {
-		if err := os.MkdirAll(dir, 0o755); err != nil {
-			t.Fatal(err)
-		}
-		r.prefix = filepath.Join(dir, name)
-		t.Cleanup(func() { r.save(".txt", []byte(r.text.String())) })
+	r := &reader{
+		page: openSite(t, path), dir: os.Getenv("GLASSLOG_READER"), name: name,
+		languages: slices.Clone(course.Languages), texts: map[string]string{}, pictured: map[string]bool{},
 	}
+	if chosen := os.Getenv("GLASSLOG_LANGUAGE"); chosen != "" {
+		if !slices.Contains(r.languages, chosen) {
+			t.Fatalf("GLASSLOG_LANGUAGE must be one of %v", r.languages)
+		}
+		r.languages = []string{chosen}
+	}
+	t.Cleanup(func() {
+		for language, text := range r.texts {
+			r.save(language, name+".txt", []byte(text))
+		}
+	})
 	return r
 }
 
-func (r *reader) save(suffix string, data []byte) {
-	if err := os.WriteFile(r.prefix+suffix, data, 0o644); err != nil {
+func (r *reader) save(language, file string, data []byte) {
+	if r.dir == "" {
+		return
+	}
+	dir := filepath.Join(r.dir, language)
+	if err := errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, file), data, 0o644)); err != nil {
 		r.t.Error(err)
 	}
+}
+
+// keep adds what look finds in each language. It starts with the one that it last left the page in.
+func (r *reader) keep(look func(language string) string) {
+	for _, language := range r.languages {
+		if evaluate[string](r.page, "document.documentElement.lang") != language {
+			r.speak(language)
+		}
+		r.texts[language] += look(language)
+	}
+	slices.Reverse(r.languages)
 }
 
 func (r *reader) visible(selector string) string {
@@ -88,55 +112,62 @@ func (r *reader) visible(selector string) string {
 
 // read keeps the text of a part of the page. Nothing in the guide may be unfilled or cut off.
 func (r *reader) read(heading, selector string) {
-	r.t.Helper()
-	text := r.visible(selector)
-	if strings.Contains(text, "{{") || strings.Contains(text, "%!") {
-		r.t.Errorf("%s: something is not filled in:\n%s", heading, text)
-	}
-	if evaluate[bool](r.page, `[...document.querySelectorAll(".guide")].some(e => e.scrollWidth > e.clientWidth)`) {
-		r.t.Errorf("%s: the guide is too wide for its column", heading)
-	}
-	fmt.Fprintf(&r.text, "\n===== %s =====\n%s\n", heading, text)
+	r.keep(func(language string) string {
+		text := r.visible(selector)
+		if strings.Contains(text, "{{") || strings.Contains(text, "%!") {
+			r.t.Errorf("%s: something is not filled in:\n%s", heading, text)
+		}
+		if evaluate[bool](r.page, `[...document.querySelectorAll(".guide")].some(e => e.scrollWidth > e.clientWidth)`) {
+			r.t.Errorf("%s in %s: the guide is too wide for its column", heading, language)
+		}
+		return fmt.Sprintf("\n===== %s =====\n%s\n", heading, text)
+	})
 }
 
 // readLab keeps what has been added to the terminal, the ledger and the latest decisions.
 func (r *reader) readLab() {
 	const most = 3000
-	now := r.page.text("#scrollback pre")
+	now := r.text("#scrollback pre")
 	added := []rune(strings.TrimSpace(strings.TrimPrefix(now, r.printed)))
 	if len(added) > most {
 		added = append([]rune("[…]"), added[len(added)-most:]...)
 	}
 	r.printed = now
-	why := evaluate[string](r.page, `[...document.querySelectorAll("#why li")].slice(-6).map(e => e.innerText.replace(/\s+/g, " ")).join("\n")`)
-	fmt.Fprintf(&r.text, "--- terminal ---\n%s\n--- ledger ---\n%s\n", string(added), strings.Join(strings.Fields(r.visible(".ledger")), " "))
-	fmt.Fprintf(&r.text, "--- the end of the Why list ---\n%s\n", why)
+	r.keep(func(string) string {
+		why := evaluate[string](r.page, `[...document.querySelectorAll("#why li")].slice(-6).map(e => e.innerText.replace(/\s+/g, " ")).join("\n")`)
+		return fmt.Sprintf("--- terminal ---\n%s\n--- ledger ---\n%s\n--- the end of the Why list ---\n%s\n",
+			string(added), strings.Join(strings.Fields(r.visible(".ledger")), " "), why)
+	})
 }
 
 // picture takes the first of each name.
 func (r *reader) picture(name string) {
-	if r.prefix == "" || r.pictured[name] {
+	if r.dir == "" || r.pictured[name] {
 		return
 	}
 	r.pictured[name] = true
-	png, err := chromedp.Run(r.ctx, chromedp.FullScreenshot(100))
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	suffix := fmt.Sprintf("-%d-%s.png", len(r.pictured), name)
-	r.save(suffix, png)
-	fmt.Fprintf(&r.text, "[picture: %s]\n", filepath.Base(r.prefix)+suffix)
+	file := fmt.Sprintf("%s-%d-%s.png", r.name, len(r.pictured), name)
+	r.keep(func(language string) string {
+		png, err := chromedp.Run(r.ctx, chromedp.FullScreenshot(100))
+		if err != nil {
+			r.t.Fatal(err)
+		}
+		r.save(language, file, png)
+		return "[picture: " + file + "]\n"
+	})
 }
 
 func (r *reader) take(step *course.Step) {
 	r.await(fmt.Sprintf("[data-step=%q]", step.ID))
 	r.settle()
 	part := "#step-title, #guide > .stack"
-	if r.text.Len() == 0 {
+	if len(r.texts) == 0 {
 		part = "#guide" // the rest is the same on every step
 	}
 	r.read("step: "+step.ID, part)
-	r.picture("start")
+	if step.Kind == course.Predict {
+		r.picture("predict")
+	}
 	switch step.Kind {
 	case course.Predict:
 		r.click("#choice-" + step.ID + "-" + step.Choices[0].ID)
@@ -162,7 +193,7 @@ func (r *reader) act(step *course.Step) {
 	}
 	r.read("after pressing the buttons", ".goals")
 	r.readLab()
-	if open := r.page.text(".goals li:not(.met)"); open != "" {
+	if open := r.text(".goals li:not(.met)"); open != "" {
 		r.t.Fatalf("step %s: not met: %s", step.ID, open)
 	}
 }
@@ -177,8 +208,10 @@ func (r *reader) readHints(button string, presses int) {
 }
 
 func (r *reader) challenge(step *course.Step) {
-	fmt.Fprintf(&r.text, "--- in the editor ---\n%s\n--- folded away ---\n%s\n",
-		evaluate[string](r.page, `document.querySelector("#answer").value`), r.page.text(".action details pre"))
+	r.keep(func(string) string {
+		return fmt.Sprintf("--- in the editor ---\n%s\n--- folded away ---\n%s\n",
+			evaluate[string](r.page, `document.querySelector("#answer").value`), r.text(".action details pre"))
+	})
 	r.click("#check-" + step.ID)
 	r.await(`#verdict[data-passed="false"] #replay-` + step.ID)
 	r.read("after checking the script unchanged", ".goals, #verdict")

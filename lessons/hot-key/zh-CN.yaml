@@ -47,7 +47,7 @@ steps:
     body: |
       先等 billing 把积压处理完，这样第二次高峰也从零开始。
 
-      然后加六个分区、六个 consumer。消费组会重新分配分区，这个过程叫**再均衡**（rebalance）。
+      然后加六个分区、六个 consumer。消费组会重新分配分区，这个过程叫 **rebalance**。
 
       再来一次同样的高峰，盯着分区 0 看。
     actions:

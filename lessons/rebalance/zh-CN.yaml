@@ -73,7 +73,7 @@ steps:
 
       被杀掉的进程来不及道别。协调者要连续 `session.timeout.ms` 收不到心跳，才认定**会话**超时。按 Kafka 的默认值，这两个分区要等大约 45 秒。
 
-      到那时它才发起 **rebalance**（再均衡），重新分配分区。
+      到那时它才发起 **rebalance**，重新分配分区。
 
   explain:
     title: 接着，全员停工
