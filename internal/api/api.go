@@ -24,7 +24,6 @@ const (
 	maxScriptBytes = 64 << 10
 	maxDrainBytes  = 4 << 20
 	maxEvents      = 500_000
-	maxCheckEvents = 2_000_000 // over all the seeds of a challenge
 	maxStoredBytes = 16 << 20
 	maxHeapBytes   = 40 << 20
 )

@@ -66,7 +66,7 @@ func (s server) check(w http.ResponseWriter, r *http.Request) {
 	seed := *cmp.Or(given, &lesson.Seed)
 	step := lesson.Graded(seed)
 	// A share for each seed stops a costly answer in its first run.
-	events, guard := min(maxEvents, maxCheckEvents/int64(max(1, step.Task.Seeds))), heapGuard(maxHeapBytes)
+	events, guard := maxEvents/int64(max(1, step.Task.Seeds)), heapGuard(maxHeapBytes)
 	result := course.Grade(&step, answer, seed, func(seed uint64) course.Lab { return s.newLab(seed, events, guard) })
 	if result.Err != nil {
 		status, why := explain(result.Err)
