@@ -83,6 +83,7 @@ bench:
 
 worker: build $(NPM_PACKAGES)
 	go run github.com/syumai/workers/cmd/workers-assets-gen -mode=go -o $(WORKER)/build
+	bin/glasslog lessons list --json > $(WORKER)/generated/lessons.json
 	$(JS) go build -buildvcs=false -ldflags='-s -w' -o build/worker.wasm ./$(WORKER)
 	cp build/worker.wasm $(WORKER)/build/app.wasm
 	bin/glasslog site $(WORKER)/build/site
@@ -97,7 +98,7 @@ worker-dev: worker
 # Keeps data/, which holds the records of `make run`.
 clean:
 	rm -rf bin build .tools static/files/app.wasm.gz $(WORKER)/build $(WORKER)/node_modules $(WORKER)/.wrangler
-	rm -rf $(dir $(CLIENT_PACKAGES) $(AXE))
+	rm -rf $(dir $(CLIENT_PACKAGES) $(AXE)) $(WORKER)/generated/lessons.json
 
 $(LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -31,11 +31,14 @@ const (
 type server struct {
 	codecs  record.Codecs
 	lessons fs.FS
+	listing json.RawMessage
 }
 
-// Handler answers all under /api/. The lessons are folders, as package load reads them.
-func Handler(codecs record.Codecs, lessons fs.FS) http.Handler {
-	s := server{codecs, lessons}
+// Handler answers all under /api/. The lessons are folders, as package load reads them. The
+// listing is what `glasslog lessons list --json` prints: a Worker keeps nothing between requests,
+// and loading every lesson would take each a second.
+func Handler(codecs record.Codecs, lessons fs.FS, listing json.RawMessage) http.Handler {
+	s := server{codecs, lessons, listing}
 	routes := http.NewServeMux()
 	route := func(method, path string, answer http.HandlerFunc) {
 		routes.HandleFunc(method+" "+path, answer)

@@ -21,7 +21,7 @@ lab until ledger.acked >= 5
 
 func ask(method, target, body string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
-	Handler(codec.All, lessons.Files).ServeHTTP(w, httptest.NewRequest(method, target, strings.NewReader(body)))
+	Handler(codec.All, lessons.Files, nil).ServeHTTP(w, httptest.NewRequest(method, target, strings.NewReader(body)))
 	return w
 }
 
@@ -92,7 +92,7 @@ func TestABodyOfUnknownLengthIsCappedToo(t *testing.T) {
 	r := httptest.NewRequest(http.MethodPost, "/api/run", strings.NewReader(strings.Repeat("#", maxScriptBytes+1)))
 	r.ContentLength = -1
 	w := httptest.NewRecorder()
-	Handler(codec.All, lessons.Files).ServeHTTP(w, r)
+	Handler(codec.All, lessons.Files, nil).ServeHTTP(w, r)
 	if w.Code != http.StatusRequestEntityTooLarge {
 		t.Errorf("got %d %s", w.Code, w.Body)
 	}

@@ -12,25 +12,7 @@ import (
 	"github.com/glasslog/glasslog/internal/course/load"
 )
 
-type listed struct {
-	course.Listing
-	Task    course.HTML `json:"task"`
-	Starter string      `json:"starter"`
-}
-
-func (s server) list(w http.ResponseWriter, _ *http.Request) {
-	all, err := load.All(s.lessons)
-	if err != nil {
-		refuse(w, http.StatusInternalServerError, "bad_lesson", err.Error())
-		return
-	}
-	list := make([]listed, len(all))
-	for i := range all {
-		step := all[i].Graded(all[i].Seed)
-		list[i] = listed{all[i].Listing(), step.Body.WithoutFigures(), step.Task.Starter}
-	}
-	reply(w, http.StatusOK, list)
-}
+func (s server) list(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, s.listing) }
 
 type verdict struct {
 	Passed bool          `json:"passed"`

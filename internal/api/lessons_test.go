@@ -29,10 +29,9 @@ func TestEverySolutionPassesWithinTheCaps(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	list := askFor[[]listed](t, "GET", "/api/lessons", "")
-	for i, lesson := range all {
-		if list[i].ID != lesson.ID || list[i].Task["zh-CN"] == "" || strings.Contains(list[i].Task["en"], "{{") {
-			t.Errorf("%s is listed as %+v", lesson.ID, list[i])
+	for _, lesson := range all {
+		if task := lesson.Listing().Task; task["zh-CN"] == "" || strings.Contains(task["en"], "{{") {
+			t.Errorf("%s is listed with the task %q", lesson.ID, task)
 		}
 		seeds := 1
 		if lesson.Incident != nil {

@@ -96,7 +96,8 @@ func (g *lessonGuide) verdict(step *course.Step, state *stepState) app.UI {
 			g.markup("div", verdict.Outcome),
 		)
 	}
-	finding, cause := w.say(words.DidNotRun), app.UI(nil)
+	var cause app.UI
+	finding := w.say(words.DidNotRun)
 	if verdict.Err != nil {
 		cause = listing(verdict.Err.Error())
 	} else {

@@ -168,11 +168,15 @@ type Listing struct {
 	Chapter int    `json:"chapter"`
 	Title   Text   `json:"title"`
 	Summary Text   `json:"summary"`
+	// Task and Starter are those of the challenge that stands for it.
+	Task    HTML   `json:"task"`
+	Starter string `json:"starter"`
 }
 
 // Listing sums the lesson up.
 func (l *Lesson) Listing() Listing {
-	return Listing{l.ID, l.Kind, l.Number, l.Chapter, l.Title, l.Summary}
+	graded := l.Graded(l.Seed)
+	return Listing{l.ID, l.Kind, l.Number, l.Chapter, l.Title, l.Summary, graded.Body.WithoutFigures(), graded.Task.Starter}
 }
 
 // Step returns the step with the given id, or nil.

@@ -3,12 +3,14 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http/httptest"
 	"testing"
 
 	"github.com/glasslog/glasslog/internal/api"
 	"github.com/glasslog/glasslog/internal/codec"
+	"github.com/glasslog/glasslog/internal/course"
 	"github.com/glasslog/glasslog/internal/progress"
 	"github.com/glasslog/glasslog/lessons"
 )
@@ -30,7 +32,11 @@ func TestUnreadableProgressIsNotOverwritten(t *testing.T) {
 }
 
 func TestTheAPIsDemoPage(t *testing.T) {
-	server := httptest.NewServer(api.Handler(codec.All, lessons.Files))
+	listing, err := json.Marshal([]course.Listing{lessonCalled(t, "lost-write").Listing()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(api.Handler(codec.All, lessons.Files, listing))
 	t.Cleanup(server.Close)
 	p := newPage(t, server.URL+"/")
 	p.tryTheDemo()

@@ -8,9 +8,9 @@ import (
 func (p *page) tryTheDemo() {
 	p.t.Helper()
 	p.do("opening the demo", chromedp.Navigate(p.base+"api/"))
+	p.await(`option[value="lost-write"]`)
 	p.click("#send")
 	p.awaitText("#reply", `"lost": 10`)
-	p.await(`option[value="lost-write"]`)
 	evaluate[bool](p, `(target => (target.value = "lost-write", target.dispatchEvent(new Event("change"))))(document.querySelector("#target"))`)
 	p.click("#send")
 	p.awaitText("#status", "HTTP 200 · not passed")

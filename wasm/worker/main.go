@@ -5,6 +5,7 @@
 package main
 
 import (
+	"embed"
 	"runtime/debug"
 
 	"github.com/syumai/workers"
@@ -17,7 +18,14 @@ import (
 // A Worker has 128 MB in all, and wasm memory never shrinks, so garbage must not pile up.
 const memoryTarget = 56 << 20
 
+//go:embed all:generated
+var generated embed.FS
+
 func main() {
 	debug.SetMemoryLimit(memoryTarget)
-	workers.Serve(api.Handler(codec.All, lessons.Files))
+	listing, err := generated.ReadFile("generated/lessons.json")
+	if err != nil {
+		panic("build the Worker with `make worker`: " + err.Error())
+	}
+	workers.Serve(api.Handler(codec.All, lessons.Files, listing))
 }
