@@ -206,6 +206,9 @@ func TestTheChainOfADecision(t *testing.T) {
 		"a static member": {topic + noise + member + `--config group.instance.id=one
 			lab until group.g.stable == 1; lab wait 1s; lab freeze c; lab until group.g.members == 0`, event.MemberRemoved{},
 			"struck c: its process was frozen"},
+		"a dead coordinator": {topic + member + `; lab until group.g.stable == 1; lab wait 1s
+			lab kill 1; lab kill 2; lab kill 3; lab until events.commit_failed > 0`, event.CommitFailed{},
+			"its process was killed\nlooks for it again"},
 		"a slow handler": {file(t, "myth-07-overdue-poll-leaves"), event.CommitFailed{}, "max.poll.interval.ms"},
 		"a full disk": {topic + "lab disk 1 --free 10; lab produce p --topic t --count 9; lab until broker.1.up == 0", event.ProcessHalted{},
 			`The disk of broker 1 was changed
