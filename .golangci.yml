@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [long]
+  build-tags: [long, benchweb]
 
 linters:
   default: standard

@@ -3,6 +3,8 @@
 # One set of flags for building, vetting, linting and testing, so that they share a build cache.
 export GOFLAGS += -trimpath
 export CGO_ENABLED := 0
+# The release in go.mod, even if a newer one is installed: internal/pack makes the wasm smallest with it.
+export GOTOOLCHAIN := go$(shell sed -n 's/^go //p' go.mod)
 
 JS := GOOS=js GOARCH=wasm
 # The module's own packages that end up in a wasm.
@@ -22,7 +24,7 @@ CLIENT_PACKAGES := compat/clients/node_modules/.package-lock.json examples/node_
 PYTHON := .tools/python/bin/python
 PYTHON_PACKAGES := python=3.12 python-confluent-kafka=2.14.0 kafka-python=2.3.0 python-snappy lz4 zstandard
 
-.PHONY: swarm planted build run test test-clients test-long torture compat lint bench worker worker-dev clean need-chromium need-kcat need-node FORCE
+.PHONY: swarm planted build run test test-clients test-long torture compat lint bench bench-web worker worker-dev clean need-chromium need-kcat need-node FORCE
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -80,6 +82,10 @@ lint: $(LINT)
 
 bench:
 	go test -run '^$$' -bench . -benchmem -p 1 ./...
+
+# The page in Chromium, against its bounds. docs/page.md has the method.
+bench-web: need-chromium
+	go test -tags benchweb -run '^$$' -bench . -benchtime 1x -timeout 1h ./internal/e2e $(BENCH_FLAGS)
 
 worker: build $(NPM_PACKAGES)
 	go run github.com/syumai/workers/cmd/workers-assets-gen -mode=go -o $(WORKER)/build

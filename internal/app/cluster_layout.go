@@ -79,18 +79,18 @@ func arrange(processes []view.Process, width int) layout {
 		l.place(row, width, top, nodeHeight)
 		top += nodeHeight + int(sag(len(row)-1)*3/4) + chipGap // a curve reaches 3/4 of its control points' depth
 	}
-	switch {
+	const faultLabel = 10 // under an arc
+	switch top += faultLabel; {
 	case l.crowded:
 		for _, row := range evenRows(clients, max(1, width/leastChip)) {
-			l.place(row, width, top+chipGap, chipHeight)
+			l.place(row, width, top, chipHeight)
 			top += chipHeight + chipGap
 		}
-		top += chipGap
 	case len(clients) > 0:
-		l.place(clients, min(width, len(clients)*2*widestNode), top+chipGap, nodeHeight)
-		top += nodeHeight + 2*chipGap
+		l.place(clients, min(width, len(clients)*2*widestNode), top, nodeHeight)
+		top += nodeHeight + chipGap
 	}
-	l.height = top + 2
+	l.height = top
 	return l
 }
 
@@ -153,8 +153,6 @@ func (c curve) at(t float64) point {
 func (c curve) String() string {
 	return fmt.Sprintf("M%.0f %.0fC%.0f %.0f %.0f %.0f %.0f %.0f", c[0].x, c[0].y, c[1].x, c[1].y, c[2].x, c[2].y, c[3].x, c[3].y)
 }
-
-func (c curve) straight() bool { return c[0] == c[1] }
 
 // arrowhead is the path of a triangle that lies on the curve and points along it.
 func (c curve) arrowhead(t float64) string {

@@ -90,13 +90,9 @@ func (m clusterMap) links() (lines, labels []app.UI) {
 	var labelled []point
 	for _, fault := range m.cluster.Links {
 		if way, ok := line(pairOf(fault.From, fault.To), "risk"); ok && !slices.ContainsFunc(labelled, way.at(0.5).crowds) {
-			middle := way.at(0.5)
+			middle := way.at(0.5) // a held message waits there, so the label goes below
 			labelled = append(labelled, middle)
-			class, at := "beside", point{middle.x + 11, middle.y + 4} // a held message waits at the middle
-			if way.straight() {
-				class, at = "", point{middle.x, middle.y + 17}
-			}
-			labels = append(labels, svg("text", class, "x", int(at.x), "y", int(at.y)).Text(describeFault(m.l, fault)))
+			labels = append(labels, svg("text", "", "x", int(middle.x), "y", int(middle.y)+16).Text(describeFault(m.l, fault)))
 		}
 	}
 	pairs := talkers(m.cluster, m.topics, func(client string) bool { return !m.places.crowded || client == m.target.name })
@@ -152,12 +148,12 @@ func (m clusterMap) messages() []app.UI {
 		}
 		class := only(message.Reply, "reply ") + only(message.Records, "records ") + only(message.Held, "held")
 		dots = append(dots, svg("circle", class, "cx", int(at.x), "cy", int(at.y), "r", radius))
-		if !slices.ContainsFunc(labelled, at.crowds) && !m.places.covers(point{at.x, at.y - 12}) {
+		label := strings.TrimPrefix(strings.TrimPrefix(message.API, "replica_"), "broker_") // its ends say as much
+		if message.Reply {
+			label = m.l.Say(words.Reply, label)
+		}
+		if !slices.ContainsFunc(labelled, at.crowds) && m.places.free(point{at.x, at.y - 12}, label) {
 			labelled = append(labelled, at)
-			label := strings.TrimPrefix(strings.TrimPrefix(message.API, "replica_"), "broker_") // its ends say as much
-			if message.Reply {
-				label = m.l.Say(words.Reply, label)
-			}
 			labels = append(labels, svg("text", "", "x", int(at.x), "y", int(at.y)-8).Text(label))
 		}
 	}
@@ -182,12 +178,14 @@ func (m clusterMap) flows() []app.UI {
 	return []app.UI{svg("path", "", "d", lines.String()), svg("path", "heads", "d", heads.String())}
 }
 
-// covers reports whether a node lies at a point.
-func (l layout) covers(at point) bool {
+// free reports whether a label around a point would lie inside the map and clear of every node.
+func (l layout) free(at point, label string) bool {
+	const halfLetter, halfLine = 2.8, 4
+	half := halfLetter * float64(columns(label))
 	for _, b := range l.boxes {
-		if math.Abs(at.x-b.x) < b.width/2 && math.Abs(at.y-b.y) < b.height/2 {
-			return true
+		if math.Abs(at.x-b.x) < b.width/2+half && math.Abs(at.y-b.y) < b.height/2+halfLine {
+			return false
 		}
 	}
-	return false
+	return at.x >= half && at.x+half <= float64(l.width)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/glasslog/glasslog/internal/app/words"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/view"
@@ -82,7 +83,7 @@ func readersOf(cluster view.Cluster, tp proto.TopicPartition) []standing {
 			all[at].position, all[at].owner = position, cmp.Or(all[at].owner, p.Name)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b standing) int { return strings.Compare(a.name, b.name) })
+	order.Stable(all, func(a, b standing) int { return strings.Compare(a.name, b.name) })
 	return all
 }
 
@@ -120,7 +121,7 @@ func (c partitionCard) reader(s standing) app.UI {
 	if s.position >= 0 {
 		tags = append(tags, r.tagAt(s.position, "△ "+l.Say(words.Position, s.position), ""))
 	}
-	slices.SortStableFunc(tags, func(a, b tag) int { return a.x - b.x })
+	order.Stable(tags, func(a, b tag) int { return a.x - b.x })
 	title, detail := s.name, l.Say(words.Consumer)
 	if s.grouped {
 		title, detail = l.Say(words.GroupNamed, s.name), cmp.Or(s.owner, l.Say(words.NoOwner))
@@ -146,12 +147,17 @@ func groupLag(cluster view.Cluster, g view.Group) (lag record.Offset) {
 	return lag
 }
 
+// byName puts bill-2 before bill-10.
+func byName(a, b view.Member) int {
+	return cmp.Or(cmp.Compare(len(a.ClientID), len(b.ClientID)), strings.Compare(a.ClientID, b.ClientID))
+}
+
 // groupCards shows each group's state, and which member owns what.
 func groupCards(l words.Language, cluster view.Cluster) app.UI {
 	var cards []app.UI
 	for _, g := range cluster.Groups {
 		var members []app.UI
-		for _, m := range g.Members {
+		for _, m := range order.Sorted(slices.Values(g.Members), byName) {
 			state, tone := memberState(l, cluster, m)
 			members = append(members, app.Li().Class(string(tone)).Body(
 				app.Strong().Text(m.ClientID), app.Span().Text(assignment(l, m.Partitions)), optional(state != "", span("badge "+string(tone), state))))
@@ -188,7 +194,7 @@ func assignment(l words.Language, partitions []proto.TopicPartition) string {
 	if len(partitions) == 0 {
 		return l.Say(words.IdleMember)
 	}
-	sorted := slices.SortedFunc(slices.Values(partitions), func(a, b proto.TopicPartition) int {
+	sorted := order.Sorted(slices.Values(partitions), func(a, b proto.TopicPartition) int {
 		return cmp.Or(strings.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
 	})
 	var text strings.Builder

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -54,6 +55,11 @@ func logLength(p view.Partition) int64 {
 	return int64(end - start)
 }
 
+// hasSpareOffsets reports whether the picture shows a replica to have offsets without a record.
+func hasSpareOffsets(r view.Replica) bool {
+	return r.Cleaned > r.Start || slices.ContainsFunc(r.Records, func(stored view.Record) bool { return stored.Marker })
+}
+
 // tileSet draws the tiles of one topic. Their bars are to one scale, so that a hot partition stands out.
 type tileSet struct {
 	l       words.Language
@@ -71,8 +77,12 @@ func (s tileSet) tile(p view.Partition, open bool) app.UI {
 			_, behind := reader.lag(p)
 			lag = max(lag, behind)
 		}
-		parts = append(parts, span("led", only(p.Leader != proto.NoNode, words.Process(brokerName(p.Leader)))),
-			span("count", l.TileCount(length, lag == 0)), span("lag", only(lag > 0, l.Say(words.LagOf, l.Briefly(int64(lag))))))
+		count := l.TileCount(length, true)
+		if length > 0 && slices.ContainsFunc(p.Replicas, hasSpareOffsets) {
+			count = l.Say(words.OffsetsSpanned, l.Briefly(length))
+		}
+		parts = append(parts, span("count", count),
+			span("led", only(p.Leader != proto.NoNode, words.Process(brokerName(p.Leader)))), span("lag", only(lag > 0, l.Say(words.LagOf, l.Briefly(int64(lag))))))
 	} else {
 		parts = append(parts, span("count", l.TileCount(length, false)))
 	}

@@ -51,15 +51,17 @@ func (p *page) audit(name string) {
 	}
 }
 
-func TestAxeFindsAFaultInEitherTheme(t *testing.T) {
+func TestInspectingFindsFaultsOfAccessAndLayout(t *testing.T) {
 	p := openSite(t, "sandbox/")
 	p.audit("empty sandbox")
 	evaluate[bool](p, `document.querySelector("h1").style.color = "light-dark(#000, #222)",
 		document.querySelector(".top").append(document.createElement("button")), true`)
-	found := strings.Join(p.violations(), "\n")
-	for _, want := range []string{"dark: color-contrast at h1", "light: button-name"} {
+	evaluate[bool](p, `document.querySelector(".brand").style.marginRight = "-60px",
+		Object.assign(document.querySelector("h1").style, {width: "30px", overflow: "hidden"}), true`)
+	found := strings.Join(append(p.violations(), evaluate[[]string](p, layoutCheck)...), "\n")
+	for _, want := range []string{"dark: color-contrast at h1", "light: button-name", `"glasslog" overlaps "Course"`, `"Sandbox" is cut off`} {
 		if !strings.Contains(found, want) {
-			t.Errorf("axe-core misses %q. It finds:\n%s", want, found)
+			t.Errorf("the checks miss %q. They find:\n%s", want, found)
 		}
 	}
 }

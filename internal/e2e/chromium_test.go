@@ -26,7 +26,7 @@ import (
 	"github.com/glasslog/glasslog/static"
 )
 
-func findChromium(t *testing.T) string {
+func findChromium(t testing.TB) string {
 	t.Helper()
 	names := []string{"chromium", "chromium-browser", "google-chrome"}
 	if chosen := os.Getenv("GLASSLOG_CHROMIUM"); chosen != "" {
@@ -71,7 +71,7 @@ var freshAssets = sync.OnceValues(func() (fs.FS, error) {
 
 var allLessons = sync.OnceValues(func() ([]course.Lesson, error) { return load.All(lessons.Files) })
 
-func siteParts(t *testing.T) (fs.FS, []course.Lesson) {
+func siteParts(t testing.TB) (fs.FS, []course.Lesson) {
 	t.Helper()
 	findChromium(t) // before the slow build
 	assets, err := freshAssets()
@@ -133,7 +133,7 @@ func startBrowser(path string) {
 
 // newPage opens a window with an empty profile. The test fails if the page logs an error,
 // which a breach of its content security policy does, or asks for anything outside base.
-func newPage(t *testing.T, base string) *page {
+func newPage(t testing.TB, base string) *page {
 	t.Helper()
 	path := findChromium(t)
 	if browser.once.Do(func() { startBrowser(path) }); browser.err != nil {

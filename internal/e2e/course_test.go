@@ -148,7 +148,7 @@ func TestAnIncidentShowsOnlyAnAlertAndATerminal(t *testing.T) {
 	}
 }
 
-func lessonCalled(t *testing.T, id string) *course.Lesson {
+func lessonCalled(t testing.TB, id string) *course.Lesson {
 	t.Helper()
 	_, all := siteParts(t)
 	for i := range all {

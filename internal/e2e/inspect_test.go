@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,11 +11,14 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+//go:embed layout.js
+var layoutCheck string
+
 // screens are a phone, the narrowest window with two columns, a laptop and a projector.
 var screens = [][2]int64{{390, 844}, {1024, 768}, {1280, 800}, {1920, 1080}}
 
 // inspect checks the view that the page shows. It must pass axe in both themes, and nothing may
-// stick out or be cut off, on any screen in either language. The page is left in English.
+// stick out, overlap or be cut off, on any screen in either language. The page is left in English.
 func (p *page) inspect(name string) {
 	p.t.Helper()
 	for _, size := range screens {
@@ -25,6 +29,9 @@ func (p *page) inspect(name string) {
 				.filter(e => e.scrollWidth > e.clientWidth || e.matches(".card") && e.scrollHeight > e.clientHeight)
 				.map(e => e.className || e.tagName).join()`); wide != "" {
 				p.t.Errorf("%s at %d px in %s: overflows: %s", name, size[0], language, wide)
+			}
+			for _, fault := range evaluate[[]string](p, layoutCheck) {
+				p.t.Errorf("%s at %d px in %s: %s", name, size[0], language, fault)
 			}
 			p.photographAt(name, size[0], language)
 		}

@@ -16,7 +16,7 @@ const patience = 2 * time.Minute
 
 // page is a tab, used as a learner would use it.
 type page struct {
-	t    *testing.T
+	t    testing.TB
 	ctx  context.Context
 	base string
 }

@@ -9,7 +9,7 @@ import (
 const mostWasmBytes = 4_500_000
 
 // gzippedWasm is the file that `make build` puts into the site.
-func gzippedWasm(t *testing.T) []byte {
+func gzippedWasm(t testing.TB) []byte {
 	t.Helper()
 	wasm, err := freshWasm()
 	if err != nil {

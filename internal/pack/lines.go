@@ -6,6 +6,9 @@ import (
 	"errors"
 )
 
+// tableRelease is the Go whose function table this file knows.
+const tableRelease = "go1.26"
+
 // The layout of the runtime's function table, as pcHeader and _func in package runtime have it.
 // Its magic number changes whenever the layout does.
 const (
@@ -27,9 +30,8 @@ const (
 // dropLines clears the tables that give a file and a line for each instruction. A stack trace
 // then names only functions. The lab shows the script of a panic, and that gives the lines natively.
 func dropLines(memory []byte) error {
-	// The runtime's own check of the magic is code, so the data has it once.
 	if bytes.Count(memory, []byte(tableMagic)) != 1 {
-		return errors.New("this version of Go has another function table: adapt internal/pack/lines.go")
+		return errors.New("the wasm has another function table than that of " + tableRelease)
 	}
 	header := memory[bytes.Index(memory, []byte(tableMagic)):]
 	long := func(at int) int { return int(binary.LittleEndian.Uint64(header[at:])) }

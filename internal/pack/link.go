@@ -6,20 +6,29 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"go/version"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
-// cold are the packages that take little of a run's time. They are compiled without inlining.
+// cold are all but the runtime and the packages that a run spends most time in. They are compiled for size.
 var cold = []string{
 	"google.golang.org/protobuf/...", "go.etcd.io/raft/...", "mvdan.cc/sh/...", "github.com/spf13/...",
 	"github.com/klauspost/...", "github.com/pierrec/...", "github.com/vmihailenco/...", "github.com/magiconair/...",
-	"crypto/...", "math/big", "regexp/...", "encoding/json", "compress/...",
-	"./internal/app/...", "./internal/course/...", "./internal/share/...", "./internal/core/shell/...", "./internal/core/sim/script/...",
+	"golang.org/x/text/...", "crypto/...", "math/big", "regexp/...", "encoding/json", "compress/...", "net/...", "flag", "text/...",
+	"reflect", "fmt", "time", "os", "io/...", "bufio", "syscall", "log", "context", "github.com/maxence-charriere/...",
+	"./internal/app/...", "./internal/course/...", "./internal/share/...", "./internal/progress/...", "./internal/reference/...", "./internal/planner/...",
+	"./internal/core/shell/...", "./internal/core/sim", "./internal/core/sim/script/...", "./internal/core/sim/audit", "./internal/core/assignor",
 	"./internal/core/config", "./internal/core/controller", "./internal/core/quorum", "./internal/core/group", "./internal/core/txn",
+	"./internal/core/metadata", "./internal/core/journal", "./internal/core/log", "./internal/core/client",
 }
+
+// smallCode turns off what trades size for speed: inlining, defers written out at each return, and
+// a second path that tries the stack for each make and append.
+const smallCode = "-l -d=noopendefer=1,variablemakehash=n"
 
 //go:embed nohttp.go.txt
 var noHTTP []byte
@@ -38,7 +47,7 @@ func Wasm(root string) ([]byte, error) {
 	linked := filepath.Join(dir, "linked.wasm")
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-overlay", overlay, "-o", linked}
 	for _, pattern := range cold {
-		args = append(args, "-gcflags="+pattern+"=-l")
+		args = append(args, "-gcflags="+pattern+"="+smallCode)
 	}
 	build := exec.Command("go", append(args, "./wasm/browser")...)
 	build.Dir = root
@@ -50,7 +59,8 @@ func Wasm(root string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return shrink(module)
+	// Another release of Go may have another function table. Its wasm is larger, and works.
+	return shrink(module, version.Lang(runtime.Version()) == tableRelease)
 }
 
 // withoutHTTP writes an overlay that puts nohttp.go.txt in the place of net/http. It is for a

@@ -57,7 +57,7 @@ func TestAShrunkProgramRunsTheSameButForItsLines(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	shrunk, err := shrink(linked)
+	shrunk, err := shrink(linked, true)
 	if err == nil {
 		err = os.WriteFile(file, shrunk, 0o644)
 	}
@@ -68,12 +68,15 @@ func TestAShrunkProgramRunsTheSameButForItsLines(t *testing.T) {
 		t.Errorf("shrunk, it prints:\n%s", after)
 	}
 
+	if _, err := shrink(bytes.Replace(shrunk, []byte(tableMagic), []byte("\xf2"+tableMagic[1:]), 1), false); err != nil {
+		t.Errorf("with its lines left in, another function table is refused: %v", err)
+	}
 	for want, damaged := range map[string][]byte{
 		"not WebAssembly":        linked[1:],
 		"cut short":              linked[:len(linked)/2],
 		"another function table": bytes.Replace(shrunk, []byte(tableMagic), []byte("\xf2"+tableMagic[1:]), 1),
 	} {
-		if _, err := shrink(damaged); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := shrink(damaged, true); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

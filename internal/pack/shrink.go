@@ -22,7 +22,7 @@ const longGap = 4096
 //
 // The linker skips every short run of zeros, in 100,000 segments. Their addresses do not
 // compress, and the zeros would.
-func shrink(module []byte) ([]byte, error) {
+func shrink(module []byte, withoutLines bool) ([]byte, error) {
 	rest, isWasm := bytes.CutPrefix(module, []byte(preamble))
 	if !isWasm {
 		return nil, errors.New("the linker's output is not WebAssembly")
@@ -35,7 +35,7 @@ func shrink(module []byte) ([]byte, error) {
 		}
 		if id == dataSection {
 			memory, err := initialMemory(section)
-			if err == nil {
+			if err == nil && withoutLines {
 				err = dropLines(memory)
 			}
 			if err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/course"
 )
 
@@ -134,7 +135,7 @@ func (b Book) Search(section Section, q Query) []*Entry {
 		}
 	}
 	if len(q) > 0 {
-		slices.SortStableFunc(named, func(a, b *Entry) int { return len(a.Anchor) - len(b.Anchor) })
+		order.Stable(named, func(a, b *Entry) int { return len(a.Anchor) - len(b.Anchor) })
 	}
 	return append(named, others...)
 }

@@ -46,6 +46,7 @@ var (
 	CutHere              = Phrase{"truncated offsets %d to %d", "截掉了 offset %d 到 %d"}
 	AllReplicas          = Phrase{"All %d replicas", "全部 %d 个副本"}
 	RecordDuplicated     = Phrase{"duplicate", "重复"}
+	OffsetsSpanned       = Phrase{"%v offsets", "%v 个 offset"}
 	WholeLog             = Phrase{"Place in the whole log", "在整个日志中的位置"}
 	OffsetsShown         = Phrase{"offsets %d to %d", "offset %d 到 %d"}
 	ToLogStart           = Phrase{"Go to the log start", "回到日志起点"}
@@ -81,8 +82,8 @@ var (
 
 var groupStates = map[proto.GroupState]Phrase{
 	proto.GroupEmpty:               {"Empty", "无成员"},
-	proto.GroupPreparingRebalance:  {"Preparing a rebalance", "准备再均衡"},
-	proto.GroupCompletingRebalance: {"Completing a rebalance", "正在完成再均衡"},
+	proto.GroupPreparingRebalance:  {"Preparing a rebalance", "准备 rebalance"},
+	proto.GroupCompletingRebalance: {"Completing a rebalance", "正在完成 rebalance"},
 	proto.GroupStable:              {"Stable", "稳定"},
 	proto.GroupDead:                {"Dead", "已删除"},
 }

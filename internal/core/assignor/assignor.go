@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/consumerproto"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -46,7 +47,7 @@ func Assign(name string, members []Member, counts map[string]int) ([][]proto.Top
 	}
 	shares := make([][]proto.TopicPartition, len(seats))
 	for i, s := range seats {
-		slices.SortFunc(s.share, proto.ComparePartitions)
+		order.Sort(s.share, proto.ComparePartitions)
 		shares[i] = s.share
 	}
 	return shares, true
@@ -69,7 +70,7 @@ type group struct {
 // newGroup ranks static members first and by instance id, which outlives their member ids.
 func newGroup(seats []*seat, counts map[string]int) *group {
 	g := &group{readers: map[string][]*seat{}, counts: counts}
-	g.seats = slices.SortedFunc(slices.Values(seats), func(a, b *seat) int {
+	g.seats = order.Sorted(slices.Values(seats), func(a, b *seat) int {
 		if (a.InstanceID == "") != (b.InstanceID == "") {
 			return cmp.Compare(b.InstanceID, a.InstanceID)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/kbin"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -49,7 +50,7 @@ func (g *group) assignSticky() {
 		}
 	}
 	// Those with the fewest possible readers go first, while there is still a choice.
-	slices.SortStableFunc(free, func(a, b proto.TopicPartition) int {
+	order.Stable(free, func(a, b proto.TopicPartition) int {
 		return cmp.Compare(len(g.readers[a.Topic]), len(g.readers[b.Topic]))
 	})
 	for _, tp := range free {

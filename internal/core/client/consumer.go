@@ -7,6 +7,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -105,7 +106,7 @@ func (c *Consumer) Assign(partitions []proto.TopicPartition) {
 
 func (c *Consumer) setAssignment(partitions []proto.TopicPartition) {
 	partitions = slices.Clone(partitions)
-	slices.SortFunc(partitions, proto.ComparePartitions)
+	order.Sort(partitions, proto.ComparePartitions)
 	partitions = slices.Compact(partitions)
 	cursors := make([]*cursor, len(partitions))
 	for i, tp := range partitions {

@@ -8,6 +8,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/consumerproto"
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -271,7 +272,7 @@ func (m *member) sync(request *proto.SyncGroupRequest) {
 			m.startOver(failure(proto.InconsistentGroupProtocol, "The group's leader sent a %s", err))
 			return
 		}
-		slices.SortFunc(share.Partitions, proto.ComparePartitions)
+		order.Sort(share.Partitions, proto.ComparePartitions)
 		share.Partitions = slices.Compact(share.Partitions)
 		m.phase, m.asking, m.prepared, m.share, m.heardAt = stable, false, false, &share, m.env.Now()
 	})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -69,7 +70,7 @@ func (p *Producer) due(r route) bool {
 func (p *Producer) sendRequest(d destination) {
 	// The oldest go first, so that no partition is left behind when they do not all fit.
 	routes := slices.DeleteFunc(slices.Clone(d.routes), func(r route) bool { return !p.sendable(r) })
-	slices.SortFunc(routes, func(a, b route) int { return int(a.unsent[0].first) - int(b.unsent[0].first) })
+	order.Sort(routes, func(a, b route) int { return int(a.unsent[0].first) - int(b.unsent[0].first) })
 
 	request := &proto.ProduceRequest{Acks: p.config.Acks, TimeoutMs: clamp32(p.config.RequestTimeout.Milliseconds())}
 	request.TransactionalID = p.config.TransactionalID

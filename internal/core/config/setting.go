@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/glasslog/glasslog/internal/core/order"
 )
 
 // Scope is a place where settings are given. A Setting holds a union of them.
@@ -147,7 +149,7 @@ func withCounterparts(entries []Setting) []Setting {
 			all = append(all, s.counterpart())
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Setting) int { return strings.Compare(a.Name, b.Name) })
+	order.Stable(all, func(a, b Setting) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }
 

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -103,17 +102,18 @@ var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
 
 // parseDouble rounds to the precision of a Ratio, and spells the result as Java does.
 func (s *Setting) parseDouble(text string) (canonical, problem string) {
-	n := new(big.Rat)
 	if !decimal.MatchString(text) {
 		return "", "Not a number of type DOUBLE"
 	}
-	switch n.SetString(text); {
-	case n.Cmp(big.NewRat(s.Min, 1)) < 0:
+	// Parsing and printing are exact, and so the same on every CPU. Too large a number is infinite.
+	n, _ := strconv.ParseFloat(text, 64)
+	switch {
+	case n < float64(s.Min):
 		return "", "Value must be at least " + strconv.FormatInt(s.Min, 10)
-	case n.Cmp(big.NewRat(s.Largest(), 1)) > 0:
+	case n > float64(s.Largest()):
 		return "", "Value must be no more than " + strconv.FormatInt(s.Largest(), 10)
 	}
-	if canonical = strings.TrimRight(n.FloatString(ratioDigits), "0"); strings.HasSuffix(canonical, ".") {
+	if canonical = strings.TrimRight(strconv.FormatFloat(max(n, 0), 'f', ratioDigits, 64), "0"); strings.HasSuffix(canonical, ".") {
 		canonical += "0"
 	}
 	return canonical, ""

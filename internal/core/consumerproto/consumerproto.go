@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/kbin"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -133,7 +134,7 @@ func check(what string, version int16, r *kbin.Reader) error {
 
 func writePartitions(w *kbin.Writer, partitions []proto.TopicPartition) {
 	var topics [][]proto.TopicPartition
-	for _, tp := range slices.SortedFunc(slices.Values(partitions), proto.ComparePartitions) {
+	for _, tp := range order.Sorted(slices.Values(partitions), proto.ComparePartitions) {
 		if len(topics) == 0 || topics[len(topics)-1][0].Topic != tp.Topic {
 			topics = append(topics, nil)
 		}

@@ -2,12 +2,12 @@ package group
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/glasslog/glasslog/internal/core/consumerproto"
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
@@ -18,7 +18,7 @@ func (c *Coordinator) groups() (groups []*group, all bool) {
 	for _, s := range shards {
 		groups = append(groups, s.sorted()...)
 	}
-	slices.SortFunc(groups, func(a, b *group) int { return cmp.Compare(a.id, b.id) })
+	order.Sort(groups, func(a, b *group) int { return cmp.Compare(a.id, b.id) })
 	return groups, all
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/consumerproto"
 	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -96,7 +97,7 @@ func (g *group) removeOffsets(doomed func(proto.TopicPartition, *slot) bool, exp
 	if len(partitions) == 0 {
 		return true
 	}
-	slices.SortFunc(partitions, proto.ComparePartitions)
+	order.Sort(partitions, proto.ComparePartitions)
 	if !g.erase(g.offsetTombstones(partitions), ignore) {
 		return false
 	}

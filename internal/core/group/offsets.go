@@ -7,6 +7,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/consumerproto"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -121,7 +122,7 @@ func (s *shard) endTransaction(producer record.ProducerID, commit bool, until re
 }
 
 func (g *group) partitions() []proto.TopicPartition {
-	return slices.SortedFunc(maps.Keys(g.offsets), proto.ComparePartitions)
+	return order.Sorted(maps.Keys(g.offsets), proto.ComparePartitions)
 }
 
 // orphaned reports whether a topic has been deleted. A broker's metadata is at least as new as

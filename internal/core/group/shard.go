@@ -3,11 +3,11 @@ package group
 import (
 	"cmp"
 	"maps"
-	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/journal"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -113,7 +113,7 @@ func (s *shard) Deactivate() {
 }
 
 func (s *shard) sorted() []*group {
-	return slices.SortedFunc(maps.Values(s.groups), func(a, b *group) int { return cmp.Compare(a.id, b.id) })
+	return order.Sorted(maps.Values(s.groups), func(a, b *group) int { return cmp.Compare(a.id, b.id) })
 }
 
 func (s *shard) addGroup(id string) *group {

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -49,7 +49,7 @@ func List(files disk.FS) ([]Found, error) {
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b Found) int { return proto.ComparePartitions(a.TopicPartition, b.TopicPartition) })
+	order.Sort(found, func(a, b Found) int { return proto.ComparePartitions(a.TopicPartition, b.TopicPartition) })
 	return found, nil
 }
 

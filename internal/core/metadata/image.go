@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/config"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -75,7 +76,7 @@ func (m *Image) TopicByID(id proto.UUID) *Topic { return m.byID[id] }
 
 // Topics returns all topics by name.
 func (m *Image) Topics() []*Topic {
-	return slices.SortedFunc(maps.Values(m.byName), func(a, b *Topic) int { return cmp.Compare(a.Name, b.Name) })
+	return order.Sorted(maps.Values(m.byName), func(a, b *Topic) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // Partition returns one of the topic's partitions, or nil. The topic may be nil too.
@@ -171,7 +172,7 @@ func (m *Image) Snapshot() []Record {
 			records = append(records, Record{Partition: partition})
 		}
 	}
-	for _, resource := range slices.SortedFunc(maps.Keys(m.configs), compareResources) {
+	for _, resource := range order.Sorted(maps.Keys(m.configs), compareResources) {
 		records = append(records, Record{Configs: &Configs{Resource: resource, Values: m.configs[resource].List()}})
 	}
 	return records

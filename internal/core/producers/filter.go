@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -17,7 +18,7 @@ type Filter struct {
 
 // NewFilter returns the filter for a result that lists these transactions.
 func NewFilter(aborted []proto.AbortedTxn) Filter {
-	return Filter{ahead: slices.SortedFunc(slices.Values(aborted), func(a, b proto.AbortedTxn) int {
+	return Filter{ahead: order.Sorted(slices.Values(aborted), func(a, b proto.AbortedTxn) int {
 		return cmp.Compare(a.FirstOffset, b.FirstOffset)
 	})}
 }

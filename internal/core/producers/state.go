@@ -11,6 +11,7 @@ import (
 	"sort"
 
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -224,7 +225,7 @@ func (s *State) Describe() []proto.ProducerState {
 			CoordinatorEpoch: e.coordinatorEpoch, TransactionStart: e.transaction,
 		})
 	}
-	slices.SortFunc(all, func(a, b proto.ProducerState) int { return cmp.Compare(a.ID, b.ID) })
+	order.Sort(all, func(a, b proto.ProducerState) int { return cmp.Compare(a.ID, b.ID) })
 	return all
 }
 

@@ -13,6 +13,7 @@ import (
 	protobuf "google.golang.org/protobuf/proto"
 
 	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -66,7 +67,7 @@ func (q *Quorum) seat(node proto.Node) {
 	}
 	r.unseat(node.ID)
 	r.Seats = append(r.Seats, node)
-	slices.SortFunc(r.Seats, byID)
+	order.Sort(r.Seats, byID)
 	q.meet(node)
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/datadir"
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -87,7 +88,7 @@ type Quorum struct {
 
 // Start reads the log, or joins or founds a quorum if there is none.
 func Start(env host.Env, options Options, machine Machine) *Quorum {
-	options.Peers = slices.SortedFunc(slices.Values(options.Peers), byID)
+	options.Peers = order.Sorted(slices.Values(options.Peers), byID)
 	q := &Quorum{
 		env: env, options: options, machine: machine,
 		self:    member{Node: options.Dir.Node, Directory: options.Dir.ID},

@@ -2,12 +2,12 @@ package quorum
 
 import (
 	"cmp"
-	"slices"
 
 	"go.etcd.io/raft/v3"
 	"go.etcd.io/raft/v3/raftpb"
 	"go.etcd.io/raft/v3/tracker"
 
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -162,6 +162,6 @@ func (q *Quorum) Report() *proto.DescribeControllersResponse {
 			add(p.heard, false)
 		}
 	}
-	slices.SortStableFunc(response.Controllers, func(a, b proto.ControllerState) int { return cmp.Compare(a.ID, b.ID) })
+	order.Stable(response.Controllers, func(a, b proto.ControllerState) int { return cmp.Compare(a.ID, b.ID) })
 	return response
 }

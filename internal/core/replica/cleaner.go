@@ -10,6 +10,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/log"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
@@ -33,7 +34,7 @@ func (s *Set) runCleaner() {
 			due = append(due, candidate{r, dirt.Share(int64(config.Whole))})
 		}
 	}
-	slices.SortStableFunc(due, func(a, b candidate) int { return cmp.Compare(b.share, a.share) })
+	order.Stable(due, func(a, b candidate) int { return cmp.Compare(b.share, a.share) })
 	again := false
 	host.Each(len(due), func(i int, next func()) {
 		due[i].replica.compact(func(progressed bool) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -52,7 +53,7 @@ func (s *Set) feedFor(request *proto.ReplicaFetchRequest) *feed {
 		case -1:
 			return nil
 		}
-		for _, name := range slices.SortedFunc(maps.Keys(old.cursors), proto.ComparePartitions) {
+		for _, name := range order.Sorted(maps.Keys(old.cursors), proto.ComparePartitions) {
 			old.forget(name)
 		}
 		old.answer()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -51,7 +52,7 @@ func (s *Set) fetcherFor(leader proto.NodeID) *fetcher {
 func (f *fetcher) startSession() {
 	f.set.sessions++
 	f.session, f.sequence, f.forgotten = f.set.sessions, 0, nil
-	for _, name := range slices.SortedFunc(maps.Keys(f.subscriptions), proto.ComparePartitions) {
+	for _, name := range order.Sorted(maps.Keys(f.subscriptions), proto.ComparePartitions) {
 		f.subscriptions[name].move()
 	}
 }

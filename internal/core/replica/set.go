@@ -12,6 +12,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/log"
 	"github.com/glasslog/glasslog/internal/core/metadata"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -109,7 +110,7 @@ func (s *Set) Reset(image *metadata.Image, epoch proto.BrokerEpoch) {
 	s.image, s.epoch = image, epoch
 	s.settings = image.Layers(s.Static, s.Self, "").ForBroker()
 	s.topics = map[string]*config.Topic{}
-	names := slices.SortedFunc(maps.Keys(s.unopened), proto.ComparePartitions)
+	names := order.Sorted(maps.Keys(s.unopened), proto.ComparePartitions)
 	for _, r := range s.sorted() {
 		names = append(names, r.name)
 	}
@@ -118,7 +119,7 @@ func (s *Set) Reset(image *metadata.Image, epoch proto.BrokerEpoch) {
 			names = append(names, proto.TopicPartition{Topic: topic.Name, Partition: p.Partition})
 		}
 	}
-	slices.SortFunc(names, proto.ComparePartitions)
+	order.Sort(names, proto.ComparePartitions)
 	s.Refresh(slices.Compact(names))
 }
 
@@ -151,7 +152,7 @@ func (s *Set) topicSettings(topic string) *config.Topic {
 }
 
 func (s *Set) sorted() []*Replica {
-	return slices.SortedFunc(maps.Values(s.replicas), func(a, b *Replica) int {
+	return order.Sorted(maps.Values(s.replicas), func(a, b *Replica) int {
 		return proto.ComparePartitions(a.name, b.name)
 	})
 }

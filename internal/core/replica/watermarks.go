@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -48,7 +48,7 @@ func readWatermarks(fs disk.FS) map[proto.PartitionID]record.Offset {
 
 func (s *Set) saveWatermarks(replicas []*Replica, done func()) {
 	saved := watermarks{Version: watermarksVersion}
-	for _, id := range slices.SortedFunc(maps.Keys(s.savedWatermarks), comparePartitionIDs) {
+	for _, id := range order.Sorted(maps.Keys(s.savedWatermarks), comparePartitionIDs) {
 		if !s.released(id.TopicID, id.Partition) {
 			saved.Partitions = append(saved.Partitions, watermark{id.TopicID.String(), id.Partition, s.savedWatermarks[id]})
 		}

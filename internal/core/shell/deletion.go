@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -80,7 +80,7 @@ func (s *Session) readDeletions(name string) ([]proto.DeleteBefore, error) {
 		tp := proto.TopicPartition{Topic: entry.Topic, Partition: *entry.Partition}
 		wanted = append(wanted, proto.DeleteBefore{TopicPartition: tp, Offset: *entry.Offset})
 	}
-	slices.SortFunc(wanted, func(a, b proto.DeleteBefore) int { return proto.ComparePartitions(a.TopicPartition, b.TopicPartition) })
+	order.Sort(wanted, func(a, b proto.DeleteBefore) int { return proto.ComparePartitions(a.TopicPartition, b.TopicPartition) })
 	for i, next := range wanted[1:] {
 		if next.TopicPartition == wanted[i].TopicPartition {
 			return nil, fmt.Errorf("Offset json file contains duplicate topic partitions: %s", excerpt(next.String()))

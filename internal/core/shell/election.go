@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -70,7 +71,7 @@ func (s *Session) readPartitions(name string) ([]proto.TopicPartition, error) {
 	if len(partitions) == 0 {
 		return nil, fmt.Errorf(`it lists no "partitions"`)
 	}
-	slices.SortFunc(partitions, proto.ComparePartitions)
+	order.Sort(partitions, proto.ComparePartitions)
 	return slices.Compact(partitions), nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/client"
 	"github.com/glasslog/glasslog/internal/core/consumerproto"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -177,7 +178,7 @@ func (c *groupsCommand) summaries(states []proto.GroupState) ([]proto.GroupSumma
 		groups = append(groups, response.Groups...)
 	}
 	groups = slices.DeleteFunc(groups, func(g proto.GroupSummary) bool { return !isConsumerGroup(g) })
-	slices.SortStableFunc(groups, func(a, b proto.GroupSummary) int { return cmp.Compare(a.Group, b.Group) })
+	order.Stable(groups, func(a, b proto.GroupSummary) int { return cmp.Compare(a.Group, b.Group) })
 	return slices.CompactFunc(groups, func(a, b proto.GroupSummary) bool { return a.Group == b.Group }), nil
 }
 
@@ -331,6 +332,6 @@ func (c *groupsCommand) expand(scopes []topicScope) ([]proto.TopicPartition, err
 			partitions = append(partitions, proto.TopicPartition{Topic: topic.Name, Partition: n})
 		}
 	}
-	slices.SortFunc(partitions, proto.ComparePartitions)
+	order.Sort(partitions, proto.ComparePartitions)
 	return slices.Compact(partitions), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/consumerproto"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -91,7 +92,7 @@ func assignedTo(m proto.DescribedMember) ([]proto.TopicPartition, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Cannot read what %s was assigned: %w", printable(m.MemberID), err)
 	}
-	slices.SortFunc(assignment.Partitions, proto.ComparePartitions)
+	order.Sort(assignment.Partitions, proto.ComparePartitions)
 	return assignment.Partitions, nil
 }
 
@@ -151,7 +152,7 @@ func (c *groupsCommand) offsetsGrid(g proto.DescribedGroup) (*grid, error) {
 			owners[partition] = m
 		}
 	}
-	partitions := slices.SortedFunc(maps.Keys(owners), proto.ComparePartitions)
+	partitions := order.Sorted(maps.Keys(owners), proto.ComparePartitions)
 	ends, err := c.knownEnds(partitions)
 	t := newGrid(heading{"GROUP", 15}, heading{"TOPIC", 15}, heading{"PARTITION", 10}, heading{"LEADER-EPOCH", 15}, heading{"CURRENT-OFFSET", 15},
 		heading{"LOG-END-OFFSET", 15}, heading{"LAG", 15}, heading{"CONSUMER-ID", 15}, heading{"HOST", 15}, heading{"CLIENT-ID", 0})

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -142,13 +142,13 @@ func (r *offsetReset) partitions(group string, scopes []topicScope, current map[
 	case r.o.has("from-file") && len(r.planned[group]) == 0:
 		return nil, fmt.Errorf("No reset plan for group %s found", printable(group))
 	case r.o.has("from-file"):
-		return slices.SortedFunc(maps.Keys(r.planned[group]), proto.ComparePartitions), nil
+		return order.Sorted(maps.Keys(r.planned[group]), proto.ComparePartitions), nil
 	case r.o.has("topic"):
 		return r.expand(scopes)
 	case len(current) == 0 && r.o.has("group"):
 		return nil, fmt.Errorf("Group '%s' has no offsets for --all-topics to find: name its topics with --topic.", printable(group))
 	}
-	return slices.SortedFunc(maps.Keys(current), proto.ComparePartitions), nil
+	return order.Sorted(maps.Keys(current), proto.ComparePartitions), nil
 }
 
 // locate gives the offset of a time, or of an edge, in each partition.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -61,7 +62,7 @@ func (s *Session) readPlacements(name string) ([]placement, error) {
 			return nil, fmt.Errorf(`the "log_dirs" of %s must all be "any", since a broker has one directory`, excerpt(p.name().String()))
 		}
 	}
-	slices.SortFunc(file.Partitions, func(a, b placement) int { return proto.ComparePartitions(a.name(), b.name()) })
+	order.Sort(file.Partitions, func(a, b placement) int { return proto.ComparePartitions(a.name(), b.name()) })
 	for i, p := range file.Partitions[1:] {
 		if p.name() == file.Partitions[i].name() {
 			return nil, fmt.Errorf("it lists %s twice", excerpt(p.name().String()))

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -33,7 +34,7 @@ func (c *reassignCommand) setThrottles() error {
 	}
 	sources, destinations := map[string][]string{}, map[string][]string{}
 	var brokers []proto.NodeID
-	for _, name := range slices.SortedFunc(maps.Keys(targets), proto.ComparePartitions) {
+	for _, name := range order.Sorted(maps.Keys(targets), proto.ComparePartitions) {
 		p := c.partition(name)
 		involved := sortedIDs(slices.Concat(p.Replicas, targets[name]))
 		for _, id := range involved {

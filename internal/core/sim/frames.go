@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
@@ -71,7 +72,7 @@ func (l *Lab) Elapsed() time.Duration { return l.cluster().elapsed() }
 // small part of a View.
 func (l *Lab) Glance(picture *view.Cluster) {
 	c := l.cluster()
-	picture.AtMs, picture.Messages = c.elapsed().Milliseconds(), c.world.Messages(c.origin)
+	picture.AtMs, picture.Messages, picture.Flows = c.elapsed().Milliseconds(), c.world.Messages(c.origin), c.world.Flows()
 }
 
 // IsPresent reports whether nothing has happened since a frame.
@@ -225,7 +226,7 @@ func (l *Lab) takeFrame(rest string) {
 func (r *recording) thin() {
 	frames := r.frames
 	holes := make([]int64, len(frames))
-	var order []int
+	var ranked []int
 	for i := 1; i < len(frames)-1; i++ {
 		hole := (frames[i+1].At - frames[i-1].At).Milliseconds() + 1
 		switch {
@@ -236,10 +237,10 @@ func (r *recording) thin() {
 		case i >= len(frames)-recentFrames:
 			hole *= 16
 		}
-		holes[i], order = hole, append(order, i)
+		holes[i], ranked = hole, append(ranked, i)
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(holes[a], holes[b]) })
-	for _, i := range order[:(len(order)+3)/4] {
+	order.Stable(ranked, func(a, b int) int { return cmp.Compare(holes[a], holes[b]) })
+	for _, i := range ranked[:(len(ranked)+3)/4] {
 		if frames[i-1] != nil && frames[i+1] != nil {
 			r.bytes -= frames[i].bytes
 			frames[i] = nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	coordinators "github.com/glasslog/glasslog/internal/core/journal"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
 	"github.com/glasslog/glasslog/internal/core/view"
@@ -81,7 +82,7 @@ func (c *cluster) groups() []view.Group {
 			}
 		}
 	}
-	slices.SortFunc(groups, func(a, b view.Group) int { return strings.Compare(a.Name, b.Name) })
+	order.Sort(groups, func(a, b view.Group) int { return strings.Compare(a.Name, b.Name) })
 	return groups
 }
 

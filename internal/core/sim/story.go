@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
 	"github.com/glasslog/glasslog/internal/core/view"
@@ -28,7 +29,7 @@ func (l *Lab) Story(ref view.RecordRef) view.Story {
 			}
 		}
 	}
-	slices.SortFunc(places, func(a, b view.Position) int {
+	order.Sort(places, func(a, b view.Position) int {
 		return cmp.Or(cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset))
 	})
 	for _, place := range slices.Compact(places) {

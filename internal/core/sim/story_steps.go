@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/sim/ledger"
@@ -87,7 +88,7 @@ func (w *witness) sweepsOver(topic string, notes []note) (found []sweep) {
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b sweep) int { return cmp.Compare(a.order, b.order) })
+	order.Sort(found, func(a, b sweep) int { return cmp.Compare(a.order, b.order) })
 	return found
 }
 

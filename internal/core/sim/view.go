@@ -7,6 +7,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/metadata"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/sim/logindex"
@@ -118,7 +119,7 @@ func (p partitionIn) view(settings *config.Topic) (v view.Partition, end record.
 		r := p.cluster.broker(id).replica(p.name)
 		v.Replicas, end = append(v.Replicas, r), max(end, r.End)
 	}
-	slices.SortFunc(v.Replicas, func(a, b view.Replica) int { return cmp.Compare(a.Broker, b.Broker) })
+	order.Sort(v.Replicas, func(a, b view.Replica) int { return cmp.Compare(a.Broker, b.Broker) })
 	return v, end
 }
 

@@ -3,9 +3,9 @@ package txn
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/kbin"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -144,7 +144,7 @@ func decodeState(r *kbin.Reader) *State {
 		}
 		r.Tags(nil)
 	}
-	slices.SortFunc(s.Partitions, proto.ComparePartitions)
+	order.Sort(s.Partitions, proto.ComparePartitions)
 	s.UpdatedMs, s.StartedMs = r.Int64(), r.Int64()
 	r.Tags(func(tag int, field *kbin.Reader) {
 		switch tag {

@@ -7,6 +7,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/journal"
 	"github.com/glasslog/glasslog/internal/core/kbin"
+	"github.com/glasslog/glasslog/internal/core/order"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -163,7 +164,7 @@ func (c *Coordinator) add(t proto.Transaction, api *proto.API, partitions []prot
 		}
 		next := *state
 		next.Partitions = slices.Concat(state.Partitions, partitions)
-		slices.SortFunc(next.Partitions, proto.ComparePartitions)
+		order.Sort(next.Partitions, proto.ComparePartitions)
 		next.Partitions = slices.Compact(next.Partitions)
 		switch {
 		case len(next.Partitions) > maxPartitions:

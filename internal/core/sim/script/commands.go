@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/glasslog/glasslog/internal/core/order"
 )
 
 const maxPipeline = 16
@@ -152,7 +154,7 @@ func (c *Command) restoreOperators(words []*syntax.Word, redirects []*syntax.Red
 			pieces = append(pieces, piece{r.OpPos.Offset(), operator}, piece{r.Word.Pos().Offset(), text})
 		}
 	}
-	slices.SortFunc(pieces, func(a, b piece) int { return cmp.Compare(a.at, b.at) })
+	order.Sort(pieces, func(a, b piece) int { return cmp.Compare(a.at, b.at) })
 	c.Args = c.Args[:0]
 	for _, p := range pieces {
 		c.Args = append(c.Args, p.text)
