@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"math"
 )
 
 // tableRelease is the Go whose function table this file knows.
@@ -16,6 +17,7 @@ const (
 
 	// In the header, 8 bytes each. Places are counted from the header.
 	functionCount  = 8
+	fileListsPlace = 40 // the lists, and then the files' names, end where the pc tables begin
 	pcTablesPlace  = 56
 	functionsPlace = 64
 
@@ -24,11 +26,19 @@ const (
 	fileTable   = 20
 	lineTable   = 24
 	otherCount  = 28
-	otherTables = 44
+	fileList    = 32
+	firstLine   = 36
+	dataCount   = 43 // 1 byte
+	otherTables = 44 // and after them the places of its data, where all ones is none
+
+	// Among the other tables and among the data, those for printing a call's arguments.
+	liveArgumentsTable = 3
+	argumentsData      = 5
+	liveArgumentsData  = 6
 )
 
-// dropLines clears the tables that give a file and a line for each instruction. A stack trace
-// then names only functions. The lab shows the script of a panic, and that gives the lines natively.
+// dropLines clears what only a stack trace uses: files, lines and arguments. A trace then names
+// only functions. The lab shows the script of a panic, and that gives the rest natively.
 func dropLines(memory []byte) error {
 	if bytes.Count(memory, []byte(tableMagic)) != 1 {
 		return errors.New("the wasm has another function table than that of " + tableRelease)
@@ -37,19 +47,30 @@ func dropLines(memory []byte) error {
 	long := func(at int) int { return int(binary.LittleEndian.Uint64(header[at:])) }
 	word := func(in []byte, at int) int { return int(binary.LittleEndian.Uint32(in[at:])) }
 	tables, functions := header[long(pcTablesPlace):long(functionsPlace)], header[long(functionsPlace):]
+	clear(header[long(fileListsPlace):long(pcTablesPlace)])
 
 	// The linker stores equal tables once, so a table of lines may also be one that is needed.
 	needed := map[int]bool{0: true}
 	var unwanted []int
 	for i := range long(functionCount) {
 		entry := functions[word(functions, 8*i+4):]
-		needed[word(entry, stackTable)] = true
-		for other := range word(entry, otherCount) {
-			needed[word(entry, otherTables+4*other)] = true
-		}
-		for _, field := range []int{fileTable, lineTable} {
+		drop := func(field int) {
 			unwanted = append(unwanted, word(entry, field))
 			clear(entry[field : field+4])
+		}
+		drop(fileTable)
+		drop(lineTable)
+		clear(entry[fileList : firstLine+4])
+		needed[word(entry, stackTable)] = true
+		others := word(entry, otherCount)
+		for other := range others {
+			if other == liveArgumentsTable {
+				drop(otherTables + 4*other)
+			}
+			needed[word(entry, otherTables+4*other)] = true
+		}
+		for data := argumentsData; data <= liveArgumentsData && data < int(entry[dataCount]); data++ {
+			binary.LittleEndian.PutUint32(entry[otherTables+4*(others+data):], math.MaxUint32)
 		}
 	}
 	for _, place := range unwanted {

@@ -1,0 +1,74 @@
+// Lists the text on the page that overlaps other text, or is cut off at a side that does not scroll.
+(() => {
+  /** @typedef {{left: number, right: number, top: number, bottom: number, layer: Element | null, text: string}} Line */
+  const SLACK = 1.5;
+
+  /** @type {Map<Element, {left: number, right: number, top: number, bottom: number, layer: Element | null, cuts: boolean}>} */
+  const frames = new Map();
+
+  /**
+   * The box in which an element's content shows, and the ancestor that floats over the page, if any.
+   * @param {Element} element
+   */
+  const frameOf = (element) => {
+    if (element === document.body) {
+      return { left: 0, right: document.documentElement.scrollWidth, top: -Infinity, bottom: Infinity, layer: null, cuts: true };
+    }
+    if (!frames.has(element)) {
+      const style = getComputedStyle(element);
+      const frame = { ...frameOf(style.position === "fixed" ? document.body : element.parentElement) };
+      if (style.position === "fixed" || style.position === "sticky" || style.zIndex !== "auto") {
+        frame.layer = element;
+      }
+      if (style.overflowX !== "visible" || style.contain === "content") {
+        const box = element.getBoundingClientRect();
+        frame.left = Math.max(frame.left, box.left);
+        frame.right = Math.min(frame.right, box.right);
+        frame.top = Math.max(frame.top, box.top);
+        frame.bottom = Math.min(frame.bottom, box.bottom);
+        frame.cuts &&= !["auto", "scroll"].includes(style.overflowX) && style.textOverflow !== "ellipsis" && box.width > 1;
+      }
+      frames.set(element, frame);
+    }
+    return frames.get(element);
+  };
+
+  const faults = new Set();
+  /** @type {Line[]} */
+  const lines = [];
+  const range = document.createRange();
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const { data, parentElement } = walker.currentNode;
+    const text = JSON.stringify(data.trim().slice(0, 40));
+    if (!data.trim() || !parentElement.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
+      continue;
+    }
+    const frame = frameOf(parentElement);
+    range.selectNode(walker.currentNode);
+    for (const box of range.getClientRects()) {
+      // A line's box is taller than its letters.
+      const inset = box.height / 5;
+      const line = {
+        left: Math.max(box.left, frame.left), right: Math.min(box.right, frame.right),
+        top: Math.max(box.top + inset, frame.top), bottom: Math.min(box.bottom - inset, frame.bottom), layer: frame.layer, text,
+      };
+      if (line.bottom - line.top > SLACK && frame.cuts && box.width - (line.right - line.left) > SLACK) {
+        faults.add(`${text} is cut off`);
+      }
+      if (line.bottom - line.top > SLACK && line.right - line.left > SLACK) {
+        lines.push(line);
+      }
+    }
+  }
+  lines.sort((a, b) => a.top - b.top);
+  lines.forEach((a, i) => {
+    for (let j = i + 1; j < lines.length && lines[j].top < a.bottom - SLACK; j++) {
+      const b = lines[j];
+      if (a.layer === b.layer && Math.min(a.right, b.right) - Math.max(a.left, b.left) > SLACK) {
+        faults.add(a.left < b.left ? `${a.text} overlaps ${b.text}` : `${b.text} overlaps ${a.text}`);
+      }
+    }
+  });
+  return [...faults].slice(0, 4);
+})();
