@@ -24,7 +24,7 @@ CLIENT_PACKAGES := compat/clients/node_modules/.package-lock.json examples/node_
 PYTHON := .tools/python/bin/python
 PYTHON_PACKAGES := python=3.12 python-confluent-kafka=2.14.0 kafka-python=2.3.0 python-snappy lz4 zstandard
 
-.PHONY: swarm planted build run test test-clients test-long torture compat lint bench bench-web worker worker-dev clean need-chromium need-kcat need-node FORCE
+.PHONY: swarm planted build run test test-clients test-long torture compat fuzz lint bench bench-web worker worker-dev clean need-chromium need-kcat need-node FORCE
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -71,6 +71,12 @@ swarm:
 # The swarm must catch each of a list of bugs. -v shows the seed that did.
 planted:
 	go test -count=1 -tags planted -timeout 2h -v -run Planted ./internal/swarm
+
+# Go fuzzes one target at a time. An input that fails is saved in its package's testdata/fuzz.
+FUZZTIME ?= 10m
+fuzz:
+	grep -rHo --include=fuzz_test.go '^func Fuzz[A-Za-z]*' internal server | sort | while IFS=': ' read -r file _ target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x "./$${file%/*}" || exit 1; done
 
 lint: $(LINT)
 	$(LINT) run --allow-parallel-runners ./...

@@ -208,19 +208,3 @@ func TestParseCompression(t *testing.T) {
 		t.Error(err)
 	}
 }
-
-// Whatever a leader accepts, a consumer must be able to read.
-func FuzzAcceptedBatchesRead(f *testing.F) {
-	for _, folder := range []string{"plain", "gzip", "snappy", "lz4", "zstd"} {
-		f.Add([]byte(kafkaBatches(f, folder)[1]))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		b := record.Batch(slices.Clone(data))
-		if len(b) >= record.HeaderSize {
-			reseal(b)
-		}
-		if _, err := record.CheckProduced(b, codec.All); err == nil && len(recordsOf(t, b)) != b.Count() {
-			t.Errorf("the header counts %d records", b.Count())
-		}
-	})
-}

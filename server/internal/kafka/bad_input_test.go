@@ -62,23 +62,28 @@ func TestBadBatchesAreRefusedAlone(t *testing.T) {
 	equal(c, "stored", c.end("t"), 3)
 }
 
-// serveRefusing takes a frame through the adapter, before a broker that refuses everything.
-func serveRefusing(frame []byte) (served bool) {
+// answerRefusing takes a frame, without its length, through the adapter, before a broker that
+// refuses everything.
+func answerRefusing(frame []byte) (kafka.Response, error) {
 	refuse := func(request proto.Request) proto.Response {
 		return proto.Refuse(request, proto.Status{Code: proto.InvalidRequest})
 	}
-	request, err := kafka.Parse(frame[4:])
+	request, err := kafka.Parse(frame)
 	if err != nil {
-		return false
+		return nil, err
 	}
 	if !request.IsProduce() {
-		_, err = request.Serve(refuse)
-		return err == nil
+		return request.Serve(refuse)
 	}
 	produce, err := request.Produce()
-	if err == nil {
-		_, err = produce.Respond(refuse(&produce.Request))
+	if err != nil {
+		return nil, err
 	}
+	return produce.Respond(refuse(&produce.Request))
+}
+
+func serveRefusing(frame []byte) (served bool) {
+	_, err := answerRefusing(frame[4:])
 	return err == nil
 }
 
