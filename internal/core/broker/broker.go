@@ -32,6 +32,8 @@ type Options struct {
 	// Static holds the start-up settings, already checked.
 	Static config.Values
 	Codecs record.Codecs
+	// CoordinatorBytes, unless 0, lowers the limits on the memory of groups and of transactional ids.
+	CoordinatorBytes int
 }
 
 // Broker is a host.Handler for the routes that end at a broker.
@@ -90,7 +92,7 @@ func Start(env host.Env, options Options) *Broker {
 				Env: env, FS: fs, Self: b.id, Static: options.Static, Codecs: options.Codecs,
 				AlterPartition: b.alterPartition, VerifyTxn: b.verifyWithCoordinator, OnSettled: b.progress,
 			}, stored)
-			b.groups = group.New(b.replicas, b.settings.Groups)
+			b.groups = group.New(b.replicas, b.settings.Groups, b.options.CoordinatorBytes)
 			b.startTransactions()
 			b.membership.register()
 		}

@@ -9,7 +9,7 @@ import (
 
 func (b *Broker) startTransactions() {
 	b.transactions = txn.New(txn.Options{
-		Replicas: b.replicas, Settings: b.settings.Transactions,
+		Replicas: b.replicas, Settings: b.settings.Transactions, MaxBytes: b.options.CoordinatorBytes,
 		Allocate: b.allocateProducerIDs,
 		WriteLocally: func(request *proto.WriteTxnMarkersRequest, done func(*proto.WriteTxnMarkersResponse, error)) {
 			askSelf(b, request, done)

@@ -117,6 +117,11 @@ var brokerEntries = []Setting{
 		broker: func(b *Broker, v value) { b.UncleanElectionInterval = v.duration() },
 	},
 	{
+		Name: "connections.max.idle.ms", Scope: readOnly, Type: Long, Unit: ms, Default: "600000", Min: 1,
+		Help:   "A server closes a connection that has had no request under way for this long. The lab closes none.",
+		broker: func(b *Broker, v value) { b.ConnectionIdle = v.duration() },
+	},
+	{
 		Name: "broker.session.timeout.ms", Scope: readOnly, Type: Int, Unit: ms, Default: "9000", Min: 1,
 		Help:   "The controller fences a broker that has been silent for this long.",
 		broker: func(b *Broker, v value) { b.SessionTimeout = v.duration() },

@@ -53,6 +53,7 @@ type Broker struct {
 	ControlledShutdown       bool
 	AutoLeaderRebalance      bool
 
+	ConnectionIdle              time.Duration
 	SessionTimeout              time.Duration
 	HeartbeatInterval           time.Duration
 	ReplicaLagTime              time.Duration

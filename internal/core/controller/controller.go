@@ -25,6 +25,8 @@ type Options struct {
 	// Peers are the controllers to found a cluster with or to find one at, this one included.
 	Peers  []proto.Node
 	Static config.Values
+	// MaxPartitions, unless 0, lowers the limit on the cluster's partitions.
+	MaxPartitions int
 }
 
 // Controller is a host.Handler for the routes NodeToController.
@@ -58,7 +60,7 @@ type term struct {
 
 // Start runs a controller on env. A failure goes to env.Halt.
 func Start(env host.Env, options Options) *Controller {
-	c := &Controller{env: env, options: options, state: newState(options.Static)}
+	c := &Controller{env: env, options: options, state: newState(options)}
 	c.quorum = quorum.Start(env, quorum.Options{
 		Dir: options.Dir, Peers: options.Peers,
 		ElectionTimeout: c.state.settings.ElectionTimeout,
@@ -173,7 +175,7 @@ func (m machine) Apply(offset proto.MetadataOffset, change []byte) error {
 func (m machine) Snapshot() []byte { return metadata.Encode(m.state.image.Snapshot()) }
 
 func (m machine) Restore(offset proto.MetadataOffset, snapshot []byte) error {
-	m.state, m.feed = newState(m.options.Static), feed{base: offset}
+	m.state, m.feed = newState(m.options), feed{base: offset}
 	if len(m.early) > 0 {
 		m.env.After(0, m.releaseEarly) // the log may show that this one is not alone
 	}

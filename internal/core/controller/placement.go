@@ -84,9 +84,9 @@ func (ch *change) assign(manual [][]proto.NodeID, first, count, factor int) ([][
 	case count > maxPartitionsPerRequest-ch.created:
 		return nil, proto.PolicyViolation.Status(
 			"Excessively large number of partitions per request. The limit is %d.", maxPartitionsPerRequest)
-	case count > maxPartitions-total:
+	case count > ch.maxPartitions-total:
 		return nil, proto.PolicyViolation.Status(
-			"The cluster has %d partitions, and %d more would pass its limit of %d.", total, count, maxPartitions)
+			"The cluster has %d partitions, and %d more would pass its limit of %d.", total, count, ch.maxPartitions)
 	case len(manual) > 0:
 		return manual, ch.checkAssignment(manual, first, factor)
 	}

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/glasslog/glasslog/internal/core/config"
@@ -11,17 +12,19 @@ import (
 // state is the committed metadata, and what is derived from it so that creating a topic
 // need not look at all the others.
 type state struct {
-	static config.Values
-	image  *metadata.Image
-	offset proto.MetadataOffset
+	static        config.Values
+	maxPartitions int
+	image         *metadata.Image
+	offset        proto.MetadataOffset
 
 	settings   *config.Broker
 	partitions int
 	byStem     map[string]string // topic names, by stem
 }
 
-func newState(static config.Values) *state {
-	s := &state{static: static, image: metadata.NewImage(), byStem: map[string]string{}}
+func newState(options Options) *state {
+	s := &state{static: options.Static, image: metadata.NewImage(), byStem: map[string]string{}}
+	s.maxPartitions = min(cmp.Or(options.MaxPartitions, maxPartitions), maxPartitions)
 	s.settings = s.layers("").ForBroker()
 	return s
 }

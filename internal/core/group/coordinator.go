@@ -10,6 +10,9 @@
 package group
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/journal"
@@ -23,11 +26,13 @@ type Coordinator struct {
 	settings config.Groups
 	shards   *journal.Shards[*shard]
 	held     int // bytes
+	maxHeld  int
 }
 
-// New coordinates the groups of each partition that set comes to lead.
-func New(set *replica.Set, settings config.Groups) *Coordinator {
-	c := &Coordinator{set: set, settings: settings}
+// New coordinates the groups of each partition that set comes to lead. maxBytes, unless 0, lowers
+// the limit on their memory.
+func New(set *replica.Set, settings config.Groups, maxBytes int) *Coordinator {
+	c := &Coordinator{set: set, settings: settings, maxHeld: cmp.Or(maxBytes, math.MaxInt)}
 	c.shards = journal.NewShards(set, proto.OffsetsTopic, c.newShard)
 	return c
 }

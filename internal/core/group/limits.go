@@ -36,10 +36,11 @@ func (s *shard) hold(bytes int) {
 
 // room refuses growth past the limit. What is in a log is loaded regardless.
 func (s *shard) room(growth int) proto.Status {
-	if c := s.coordinator; growth > 0 && c.held+growth > maxHeldBytes {
+	c := s.coordinator
+	if limit := min(c.maxHeld, maxHeldBytes); growth > 0 && c.held+growth > limit {
 		return proto.PolicyViolation.Status(
 			"Broker %d holds its limit of %d MiB of groups, members and offsets. Delete groups that are no longer used.",
-			c.set.Self, maxHeldBytes>>20)
+			c.set.Self, limit>>20)
 	}
 	return proto.Status{}
 }

@@ -8,6 +8,7 @@
 package txn
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,6 +35,8 @@ const (
 type Options struct {
 	Replicas *replica.Set
 	Settings config.Transactions
+	// MaxBytes, unless 0, lowers the limit on the memory of ids.
+	MaxBytes int
 	// Allocate gets a block of producer ids from the controller, however long that takes.
 	Allocate func(done func(first record.ProducerID, count int32))
 	// WriteLocally serves markers for the broker's own partitions. It calls done later.
@@ -49,7 +52,7 @@ type Coordinator struct {
 	ids      idPool
 	markers  courier
 
-	bytes                  int
+	bytes, maxBytes        int
 	timeoutCheck, idsCheck host.Timer // nil until a shard is active
 }
 
@@ -57,6 +60,7 @@ type Coordinator struct {
 func New(options Options) *Coordinator {
 	env := options.Replicas.Env
 	c := &Coordinator{env: env, replicas: options.Replicas, settings: options.Settings}
+	c.maxBytes = min(cmp.Or(options.MaxBytes, maxStateBytes), maxStateBytes)
 	c.ids = idPool{env: env, allocate: options.Allocate}
 	c.markers = courier{env: env, replicas: options.Replicas, local: options.WriteLocally, links: map[proto.NodeID]*host.Link{}}
 	c.shards = journal.NewShards(options.Replicas, proto.TransactionsTopic, func(j *journal.Journal) *shard {
@@ -133,8 +137,8 @@ func (c *Coordinator) serve(r *request) {
 		c.ids.await(func(status proto.Status) { c.resume(r, status) })
 	case v.next == nil:
 		s.answer(r, v.status)
-	case c.bytes+v.next.bytes(r.id)-state.bytes(r.id) > max(c.bytes, maxStateBytes):
-		r.finish(proto.PolicyViolation.Status("The transactional ids of broker %d take up the limit of %d MiB.", c.replicas.Self, maxStateBytes>>20))
+	case c.bytes+v.next.bytes(r.id)-state.bytes(r.id) > max(c.bytes, c.maxBytes):
+		r.finish(proto.PolicyViolation.Status("The transactional ids of broker %d take up the limit of %d MiB.", c.replicas.Self, c.maxBytes>>20))
 	default:
 		s.write(r.id, v.next, v.cause, func(status proto.Status) {
 			switch {

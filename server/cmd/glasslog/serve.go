@@ -97,6 +97,7 @@ func (f *serveFlags) parse(given func(flag string) bool) (err error) {
 		}
 		f.Config[name] = value
 	}
+	node.LimitMemory()
 	return f.Check()
 }
 

@@ -17,11 +17,17 @@ import (
 	"github.com/glasslog/glasslog/server/internal/wire"
 )
 
-// maxBodyBytes limits every request but Produce. Decoding can take some 25 times as much.
-const maxBodyBytes = 2 << 20
+const (
+	// maxBodyBytes limits every request but Produce. Serving one can take workPerByte times as much.
+	maxBodyBytes = 2 << 20
+	workPerByte  = 32
+)
 
 // Request is a frame whose header has been read.
 type Request struct {
+	// Reserve is asked before memory is taken for the request. By default it allows any amount.
+	Reserve func(bytes int) error
+
 	api         *api
 	version     int16
 	correlation int32
@@ -46,6 +52,7 @@ func Parse(frame []byte) (*Request, error) {
 	r := reader{Reader: kbin.NewReader(frame)}
 	key := kmsg.Key(r.Int16())
 	request := &Request{api: apiFor(key), version: r.Int16(), correlation: r.Int32()}
+	request.Reserve = func(int) error { return nil }
 	switch {
 	case r.Err() != nil:
 		return nil, fmt.Errorf("a frame of %d bytes is too short for a Kafka request", len(frame))
@@ -88,6 +95,9 @@ func (r *Request) Serve(ask Asker) (Response, error) {
 	}
 	if len(r.body) > maxBodyBytes {
 		return nil, fmt.Errorf("%s has %d bytes, which is above the limit of %d", r, len(r.body), maxBodyBytes)
+	}
+	if err := r.Reserve(workPerByte * len(r.body)); err != nil {
+		return nil, err
 	}
 	message := r.message()
 	if err := message.ReadFrom(r.body); err != nil {

@@ -13,6 +13,8 @@ import (
 const (
 	// maxProduceItems bounds the topics and partitions of one request, together.
 	maxProduceItems = 100_000
+	// workPerItem is about what each of them takes to decode, serve and answer.
+	workPerItem = 512
 
 	firstBatchVersion = 3
 	firstZstdVersion  = 7
@@ -37,11 +39,14 @@ func (r *Request) Produce() (*Production, error) {
 	}
 	p.Request.Acks, p.Request.TimeoutMs = proto.Acks(in.Int16()), in.Int32()
 	items, longest := 0, len(p.Request.TransactionalID)
+	var short error
 	more := func(left int) bool {
-		if left > 0 {
-			items++
+		if left <= 0 || in.Err() != nil || short != nil {
+			return false
 		}
-		return left > 0 && in.Err() == nil && items <= maxProduceItems
+		items++
+		short = r.Reserve(workPerItem)
+		return short == nil && items <= maxProduceItems
 	}
 	for topics := in.count(); more(topics); topics-- {
 		topic := in.text()
@@ -54,6 +59,8 @@ func (r *Request) Produce() (*Production, error) {
 	}
 	in.skipTags()
 	switch {
+	case short != nil:
+		return nil, short
 	case items > maxProduceItems:
 		return nil, fmt.Errorf("%s names more than the limit of %d topics and partitions", r, maxProduceItems)
 	case in.Err() != nil:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/codec"
 	"github.com/glasslog/glasslog/internal/core/broker"
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/controller"
 	"github.com/glasslog/glasslog/internal/core/datadir"
 	"github.com/glasslog/glasslog/internal/core/host"
@@ -44,14 +45,15 @@ type engine interface {
 
 func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 	n.log = eventlog.New(p.Logger.With("node", int(n.ID)))
-	options := transport.Options{Codecs: codec.All, Limits: transport.DefaultLimits, Warn: n.log.Warn}
+	options := transport.Options{Codecs: codec.All, Limits: transport.LimitsFor(p.memory), Warn: n.log.Warn}
+	options.Limits.Idle = config.Layers{Static: p.static}.ForBroker().ConnectionIdle
 	if p.controller && slices.ContainsFunc(controllers, func(c proto.Node) bool { return c.ID == n.ID }) {
 		peers := controllers
 		if len(p.peers) == 0 && len(peers) == 1 {
 			peers = []proto.Node{n.Node} // as controllers that join later will reach it
 		}
 		n.controller = n.newMachine("controller", func(env host.Env) engine {
-			return controller.Start(env, controller.Options{Dir: n.dir, Peers: peers, Static: p.static})
+			return controller.Start(env, controller.Options{Dir: n.dir, Peers: peers, Static: p.static, MaxPartitions: p.partitions()})
 		})
 		options.Controller = transport.Machine{Handler: n.controller, Post: n.controller.loop.Post}
 	}
@@ -59,7 +61,7 @@ func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 		n.broker = n.newMachine("broker", func(env host.Env) engine {
 			return broker.Start(env, broker.Options{
 				Dir: n.dir, Address: n.Address, Machine: machineID(hostname),
-				Controllers: controllers, Static: p.static, Codecs: codec.All,
+				Controllers: controllers, Static: p.static, Codecs: codec.All, CoordinatorBytes: p.coordinatorBytes(),
 			})
 		})
 		options.Broker = transport.Machine{Handler: n.broker, Post: n.broker.loop.Post}

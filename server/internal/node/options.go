@@ -49,6 +49,7 @@ type plan struct {
 	static             config.Values
 	peers              []proto.Node // by id; empty unless the cluster spans processes
 	broker, controller bool
+	memory             int // bytes, for each node
 }
 
 // Check finds what is wrong with the options without touching a directory or a port.
@@ -62,7 +63,7 @@ func newPlan(options Options) (*plan, error) {
 	if p.DataDir == "" {
 		return nil, errors.New("--data is required: name a directory to keep the logs in")
 	}
-	for _, step := range []func() error{p.checkRoles, p.checkPeers, p.checkTrial, p.checkAdvertise, p.checkSettings} {
+	for _, step := range []func() error{p.checkRoles, p.checkPeers, p.checkTrial, p.checkAdvertise, p.checkSettings, p.checkMemory} {
 		if err := step(); err != nil {
 			return nil, err
 		}

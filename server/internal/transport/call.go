@@ -2,6 +2,7 @@ package transport
 
 import (
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
@@ -25,12 +26,16 @@ func (c *inbound) serve(data []byte, bytes int) error {
 		c.release(bytes, 1)
 		return violationf("malformed frame: %w", err)
 	}
-	x := &call{conn: c, header: frame.Header}
-	x.request, err = frame.Request(time.Now().UnixMilli())
-	x.bytes = max(bytes, callOverhead+wire.Weight(x.request))
-	if err := c.hold(x.bytes - bytes); err != nil {
+	x := &call{conn: c, header: frame.Header, bytes: bytes}
+	reserve := c.reserver(&x.bytes)
+	var short error
+	frame.Reserve = func(bytes int) error {
+		short = reserve(bytes)
+		return short
+	}
+	if x.request, err = frame.Request(time.Now().UnixMilli()); short != nil {
 		c.release(x.bytes, 1)
-		return err
+		return short
 	}
 	if err == nil {
 		err = x.dispatch()
@@ -68,6 +73,11 @@ func (x *call) dispatch() error {
 		return err
 	}
 	server.check(x.request)
+	x.conn.hurry(x.request)
+	if fetch, ok := x.request.(*proto.FetchRequest); ok && !x.header.Raw {
+		// Its batches will be read into memory.
+		fetch.MaxBytes = min(fetch.MaxBytes, int32(server.Limits.PlainBytes))
+	}
 	if !machine.Post(func() { machine.Handler.Handle(x) }) {
 		x.Hangup()
 	}
@@ -90,9 +100,10 @@ func (x *call) refuse(cause error) {
 func (x *call) respond(response proto.Response) {
 	x.settle()
 	weight := wire.Weight(response)
-	x.response, x.bytes = response, x.bytes+weight
-	if err := x.conn.hold(weight); err != nil {
+	if _, err := x.conn.take(weight); err != nil {
 		x.conn.finish(err)
+	} else {
+		x.response, x.bytes = response, x.bytes+weight
 	}
 	x.conn.enqueue(x)
 }
@@ -117,22 +128,27 @@ func (x *call) writeTo(w *frameWriter) error {
 	if err != nil {
 		return err
 	}
-	defer x.conn.release(len(frame.Head), 0)
-	if err := x.conn.hold(len(frame.Head)); err != nil {
-		return err
-	}
+	defer x.conn.release(cap(frame.Head), 0)
 	return w.write(frame)
 }
 
+// encodePlain reserves the frame's memory before it lets another fetch be unpacked.
 func (x *call) encodePlain(w *frameWriter, fetched *proto.FetchResponse) (wire.Encoded, error) {
 	server := x.conn.server
 	server.unpacking <- struct{}{}
 	defer func() { <-server.unpacking }()
-	plain, err := wire.Plain(x.request.(*proto.FetchRequest), fetched, server.Codecs)
+	if x.conn.is(dropped) {
+		return wire.Encoded{}, net.ErrClosed
+	}
+	plain, err := wire.Plain(x.request.(*proto.FetchRequest), fetched, server.Codecs, server.Limits.PlainBytes)
 	if err != nil {
 		return wire.Encoded{}, err
 	}
-	return x.encode(w, plain)
+	frame, err := x.encode(w, plain)
+	if err == nil {
+		err = x.conn.reserve(cap(frame.Head))
+	}
+	return frame, err
 }
 
 func (x *call) encode(w *frameWriter, body any) (wire.Encoded, error) {

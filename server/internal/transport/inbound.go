@@ -38,19 +38,22 @@ type inbound struct {
 	server *Server
 	socket net.Conn
 	kafka  bool // it speaks Kafka's protocol, which has no way to say farewell
+	// These run while a frame is on its way in, and while responses are on their way out.
+	reading, writing stopwatch
 
 	mutex    sync.Mutex
 	room     sync.Cond // the reader waits on it
 	work     sync.Cond // the writer waits on it
 	state    connState
-	inFlight int // calls that are neither written nor given up
-	held     int // bytes; they also count in server.held
+	inFlight int       // calls that are neither written nor given up
+	held     int       // bytes; they also count in server.held
+	emptied  time.Time // when held last fell to 0
 	ready    []outgoing
 	farewell error // the last thing that the caller is told
 }
 
 func newInbound(server *Server, socket net.Conn) *inbound {
-	c := &inbound{server: server, socket: socket}
+	c := &inbound{server: server, socket: socket, emptied: time.Now()}
 	c.room.L, c.work.L = &c.mutex, &c.mutex
 	return c
 }
@@ -63,13 +66,14 @@ func (c *inbound) From() string {
 
 func (c *inbound) run() {
 	defer c.drop()
-	frames := newFrameReader(c.socket, wire.MaxRequestBytes, c.server.Limits.Stall)
+	frames := newFrameReader(c.socket, c.server.Limits.RequestBytes, c.server.Limits.Stall)
 	version, ok := c.greet(frames)
 	if !ok {
 		return
 	}
 	var writer sync.WaitGroup
 	writer.Go(c.write)
+	defer c.closeWhenIdle()()
 	var err error
 	switch {
 	case c.kafka:
@@ -97,6 +101,29 @@ func (c *inbound) run() {
 		_ = c.socket.SetReadDeadline(time.Now().Add(closeLinger))
 		_, _ = io.Copy(io.Discard, c.socket)
 	}
+}
+
+// closeWhenIdle watches the connection until stop is called.
+func (c *inbound) closeWhenIdle() (stop func()) {
+	limit := c.server.Limits.Idle
+	var timer *time.Timer
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	timer = time.AfterFunc(limit, func() {
+		c.mutex.Lock()
+		left := limit
+		if c.held == 0 {
+			left -= time.Since(c.emptied)
+		}
+		if left > 0 && c.state == open {
+			timer.Reset(left)
+		}
+		c.mutex.Unlock()
+		if left <= 0 {
+			c.finish(fmt.Errorf("the connection was idle for %s", limit))
+		}
+	})
+	return func() { timer.Stop() }
 }
 
 // greet reads the opening bytes, which say what protocol the connection speaks.
@@ -128,14 +155,15 @@ func (c *inbound) greet(frames *frameReader) (version byte, ok bool) {
 func (c *inbound) read(frames *frameReader, serve func(frame []byte, bytes int) error) error {
 	reserved := 0 // for the frame being read
 	defer func() { c.release(reserved, 0) }()
+	reserve := c.reserver(&reserved)
 	frames.reserve = func(bytes int) error {
-		reserved += bytes
-		return c.hold(bytes)
+		c.reading.start()
+		return reserve(bytes)
 	}
 	for c.awaitRoom() {
 		frame, err := frames.next()
-		if err == nil {
-			err = frames.reserve(callOverhead)
+		if c.reading.stop(); err == nil {
+			err = reserve(callOverhead)
 		}
 		if err != nil {
 			return err
@@ -161,12 +189,14 @@ func (c *inbound) write() {
 		for _, x := range batch {
 			bytes += x.weight()
 			if err == nil {
+				c.writing.start()
 				err = x.writeTo(w)
 			}
 		}
 		if err == nil {
 			err = w.flush()
 		}
+		c.writing.stop()
 		c.release(bytes, len(batch))
 		if err != nil {
 			c.failWrite(err)
@@ -230,33 +260,6 @@ func (c *inbound) begin() bool {
 		c.inFlight++
 	}
 	return c.state == open
-}
-
-// hold counts memory against the limits. The bytes are counted even if that is too much.
-func (c *inbound) hold(bytes int) error {
-	limits := &c.server.Limits
-	total := c.server.held.Add(int64(bytes))
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.held += bytes
-	switch {
-	case c.held > limits.ConnectionBytes:
-		return violationf("the connection has queued more than its limit of %d bytes", limits.ConnectionBytes)
-	case c.held > limits.ReservedBytes && total > int64(limits.NodeBytes):
-		return violationf("the node has queued more than its limit of %d bytes; try again later", limits.NodeBytes)
-	}
-	return nil
-}
-
-func (c *inbound) release(bytes, calls int) {
-	c.server.held.Add(-int64(bytes))
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.held, c.inFlight = c.held-bytes, c.inFlight-calls
-	c.room.Signal()
-	if c.state == draining {
-		c.work.Signal()
-	}
 }
 
 // enqueue hands a call to the writer, or gives it up if the connection is ending.

@@ -33,7 +33,7 @@ func (c *kafkaConn) serve(frame []byte, bytes int) error {
 	default:
 		err = c.answer(request, bytes)
 	}
-	if err == nil || errors.Is(err, kafka.ErrUnavailable) {
+	if err == nil || errors.Is(err, kafka.ErrUnavailable) || errors.Is(err, net.ErrClosed) {
 		return err
 	}
 	return violation{err}
@@ -41,10 +41,15 @@ func (c *kafkaConn) serve(frame []byte, bytes int) error {
 
 func (c *kafkaConn) answer(request *kafka.Request, bytes int) error {
 	c.awaitTurn()
+	work := 0
+	request.Reserve = c.reserver(&work)
 	response, err := request.Serve(c.ask)
-	if err == nil {
+	if c.release(work, 0); err == nil {
+		// There is no waiting for memory that is already taken.
 		weight := response.Weight()
-		bytes, err = bytes+weight, c.hold(weight)
+		if _, err = c.take(weight); err == nil {
+			bytes += weight
+		}
 	}
 	if err != nil {
 		c.release(bytes, 1)
@@ -64,6 +69,7 @@ func (c *kafkaConn) awaitTurn() {
 }
 
 func (c *kafkaConn) ask(request proto.Request) proto.Response {
+	c.hurry(request)
 	x := &question{inbound: c.inbound, request: request, answer: make(chan proto.Response, 1)}
 	if broker := c.server.Broker; !c.is(open) || !broker.Post(func() { broker.Handler.Handle(x) }) {
 		return nil
@@ -112,11 +118,8 @@ type production struct {
 }
 
 func (c *kafkaConn) produce(request *kafka.Request, bytes int) error {
+	request.Reserve = c.reserver(&bytes)
 	produce, err := request.Produce()
-	if err == nil {
-		extra := len(produce.Request.Partitions) * callOverhead
-		bytes, err = bytes+extra, c.hold(extra)
-	}
 	if err != nil {
 		c.release(bytes, 1)
 		return err

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,37 +12,6 @@ import (
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
-
-// Limits bound what callers can cost a node.
-type Limits struct {
-	Connections int
-	// Handshake is the time in which a connection must name its protocol.
-	Handshake time.Duration
-	// Stall is the time in which each MiB of a frame that has begun must arrive, or be read.
-	Stall time.Duration
-	// A connection is not read from while it has InFlight requests unanswered, or holds
-	// PauseBytes of requests and responses.
-	InFlight   int
-	PauseBytes int
-	// A connection is closed if it comes to hold ConnectionBytes, or if it holds more than
-	// ReservedBytes while all together hold more than NodeBytes. The reserve keeps
-	// heartbeats and other small requests going whatever the rest do.
-	ConnectionBytes int
-	NodeBytes       int
-	ReservedBytes   int
-}
-
-// DefaultLimits are those in docs/server.md.
-var DefaultLimits = Limits{
-	Connections:     4096,
-	Handshake:       10 * time.Second,
-	Stall:           30 * time.Second,
-	InFlight:        128,
-	PauseBytes:      32 << 20,
-	ConnectionBytes: 256 << 20,
-	NodeBytes:       1 << 30,
-	ReservedBytes:   256 << 10,
-}
 
 const acceptBackoff = 100 * time.Millisecond
 
@@ -66,7 +34,8 @@ type Options struct {
 type Server struct {
 	Options
 	listener net.Listener
-	held     atomic.Int64 // bytes, over all connections
+	held     atomic.Int64  // bytes, over all connections
+	crowding chan struct{} // wakes relieve
 	// Decompressing can take far more memory than a frame, so few may do it at once.
 	checking, unpacking chan struct{}
 
@@ -81,12 +50,15 @@ func Serve(listener net.Listener, options Options) *Server {
 	s := &Server{
 		Options:   options,
 		listener:  listener,
-		checking:  make(chan struct{}, runtime.GOMAXPROCS(0)),
-		unpacking: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		checking:  make(chan struct{}, options.Limits.Unpackers),
+		unpacking: make(chan struct{}, options.Limits.Unpackers),
+		crowding:  make(chan struct{}, 1),
 		closing:   make(chan struct{}),
 		conns:     map[*inbound]struct{}{},
 	}
+	s.Codecs = cappedCodecs{options.Codecs, options.Limits.DecompressedBytes}
 	s.goroutines.Go(s.accept)
+	s.goroutines.Go(s.relieve)
 	return s
 }
 

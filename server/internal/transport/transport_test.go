@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"net"
 	"strings"
@@ -39,7 +40,7 @@ func newRig(t *testing.T, adjust func(*Limits)) *rig {
 		t.Fatal(err)
 	}
 	r := &rig{T: t, calls: make(chan host.Call, 1024), warnings: make(chan string, 1024)}
-	limits := DefaultLimits
+	limits := LimitsFor(math.MaxInt)
 	if adjust != nil {
 		adjust(&limits)
 	}
@@ -270,7 +271,7 @@ func TestCallerThatNeverReadsIsDropped(t *testing.T) {
 }
 
 func TestFullNodeStillServesSmallRequests(t *testing.T) {
-	r := newRig(t, func(l *Limits) { l.NodeBytes = 0 })
+	r := newRig(t, func(l *Limits) { l.NodeBytes, l.Patience = 0, 0 })
 	p := r.connect(hello)
 	p.send(1, &proto.ProduceRequest{Partitions: []proto.ProducePartition{{Batch: make([]byte, 1<<20)}}})
 	p.expectFarewell("try again later")

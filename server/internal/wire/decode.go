@@ -18,6 +18,9 @@ type decoder struct {
 	budget    int    // bytes that lists and optional structs may still take
 	maxString int
 	nowMs     int64
+
+	reserve func(bytes int) error // may be nil
+	owed    int                   // bytes that have been taken but not reserved
 }
 
 func newDecoder(data, batches []byte) *decoder {
@@ -126,6 +129,7 @@ func (d *decoder) bytes(v reflect.Value) error {
 		return fmt.Errorf("a string of %d bytes is above the limit of %d", len(content), d.maxString)
 	default:
 		v.SetString(string(content))
+		return d.owe(len(content))
 	}
 	return nil
 }
@@ -155,7 +159,23 @@ func (d *decoder) spend(n int, item reflect.Type) error {
 	if d.budget < 0 {
 		return fmt.Errorf("%d items would take more memory than a header of %d bytes may", n, len(d.data))
 	}
-	return nil
+	return d.owe(workPerByte * n * int(item.Size()))
+}
+
+// owe gathers small amounts, since reserving takes a lock.
+func (d *decoder) owe(bytes int) error {
+	if d.owed += bytes; d.owed < minDecodedBytes {
+		return nil
+	}
+	return d.settle()
+}
+
+func (d *decoder) settle() error {
+	bytes := d.owed
+	if d.owed = 0; d.reserve == nil || bytes == 0 {
+		return nil
+	}
+	return d.reserve(bytes)
 }
 
 func (d *decoder) structure(v reflect.Value) error {

@@ -9,10 +9,10 @@ import (
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
-// maxPlainBytes ends a plain fetch response, however well its batches were compressed.
+// MaxPlainBytes ends a plain fetch response, however well its batches were compressed.
 // Each record and header counts plainOverhead on top of its bytes.
 const (
-	maxPlainBytes = 16 << 20
+	MaxPlainBytes = 16 << 20
 	plainOverhead = 96
 )
 
@@ -52,11 +52,15 @@ type plainFetchResult struct {
 // plainBatch reads a list of plain records and builds their batch.
 func (d *decoder) plainBatch() ([]byte, error) {
 	var records []producedRecord
+	start := d.position()
 	if err := d.list(reflect.ValueOf(&records).Elem()); err != nil {
 		return nil, err
 	}
 	if len(records) == 0 {
 		return nil, errors.New("the list is empty")
+	}
+	if err := d.owe(d.position() - start); err != nil {
+		return nil, err
 	}
 	var builder record.Builder
 	for i, plain := range records {
@@ -72,13 +76,13 @@ func (d *decoder) plainBatch() ([]byte, error) {
 	return builder.Build(record.None, nil)
 }
 
-// Plain unpacks the response to a fetch. It reads spans from their files, so it blocks.
-func Plain(request *proto.FetchRequest, response *proto.FetchResponse, codecs record.Codecs) (*PlainFetchResponse, error) {
+// Plain unpacks the response to a fetch, until about room bytes are used. It reads spans from their
+// files, so it blocks.
+func Plain(request *proto.FetchRequest, response *proto.FetchResponse, codecs record.Codecs, room int) (*PlainFetchResponse, error) {
 	if err := checkShape(request, response); err != nil {
 		return nil, err
 	}
 	plain := &PlainFetchResponse{Status: response.Status, Partitions: make([]plainFetchResult, len(response.Partitions))}
-	room := maxPlainBytes
 	for i, result := range response.Partitions {
 		data := result.Batches.Bytes
 		if span := result.Batches.Span; span.Len > 0 && room > 0 {

@@ -27,7 +27,7 @@ func TestPlainFetchDropsAbortedRecords(t *testing.T) {
 	plain, err := Plain(&proto.FetchRequest{ReadCommitted: true, Partitions: []proto.FetchPartition{{}}},
 		&proto.FetchResponse{Partitions: []proto.FetchResult{{
 			Batches: proto.Batches{Bytes: data}, Aborted: []proto.AbortedTxn{{ProducerID: 7, FirstOffset: 0}, {ProducerID: 7, FirstOffset: 4}},
-		}}}, nil)
+		}}}, nil, MaxPlainBytes)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,6 +32,9 @@ const (
 	decodedPerByte  = 32
 	minDecodedBytes = 64 << 10
 	maxDecodedBytes = 128 << 20
+
+	// Serving and answering a list's item takes about this many times its own size.
+	workPerByte = 6
 )
 
 // Header is what a frame says about its body.
@@ -46,6 +49,8 @@ type Header struct {
 // Frame is a well-formed frame whose body has not been decoded yet.
 type Frame struct {
 	Header
+	// Reserve, if set, is asked before Request takes much memory.
+	Reserve func(bytes int) error
 	body    []byte // one msgpack value, or nothing
 	batches []byte
 }
@@ -83,8 +88,11 @@ func (f *Frame) Request(nowMs int64) (proto.Request, error) {
 	}
 	request := api.NewRequest()
 	d := newDecoder(f.body, f.batches)
-	d.nowMs, d.maxString = nowMs, maxStringBytes
+	d.nowMs, d.maxString, d.reserve = nowMs, maxStringBytes, f.Reserve
 	err := d.body(request)
+	if err == nil {
+		err = d.settle()
+	}
 	if err == nil {
 		err = admit(request)
 	}

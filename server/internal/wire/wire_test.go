@@ -255,7 +255,7 @@ func plainFetch(t *testing.T, batch []byte, from record.Offset) plainFetchResult
 	t.Helper()
 	request := &proto.FetchRequest{Partitions: []proto.FetchPartition{{Offset: from}}}
 	response := &proto.FetchResponse{Partitions: []proto.FetchResult{{Batches: proto.Batches{Bytes: batch}}}}
-	plain, err := Plain(request, response, codec.All)
+	plain, err := Plain(request, response, codec.All, MaxPlainBytes)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -307,7 +307,7 @@ func TestPlainFetchOfCompressedBatchIsBounded(t *testing.T) {
 	// Asking again and again for a batch's last record must not keep a copy of it each time.
 	request := &proto.FetchRequest{Partitions: slices.Repeat([]proto.FetchPartition{{Offset: 19}}, 2)}
 	response := &proto.FetchResponse{Partitions: slices.Repeat([]proto.FetchResult{{Batches: proto.Batches{Bytes: batch}}}, 2)}
-	plain, err := Plain(request, response, codec.All)
+	plain, err := Plain(request, response, codec.All, MaxPlainBytes)
 	if err != nil || len(plain.Partitions[0].Records) != 1 || len(plain.Partitions[1].Records) != 0 || plain.Partitions[1].NextOffset != 19 {
 		t.Errorf("the second partition was unpacked too, or the first was not: %v", err)
 	}

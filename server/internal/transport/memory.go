@@ -1,0 +1,163 @@
+package transport
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/glasslog/glasslog/internal/core/proto"
+)
+
+// A node is crowded while over half of its NodeBytes are held. It then takes memory back from
+// those who sit on it, so that the other half is there for callers who keep up.
+const (
+	// slowAfter is how long a frame may take to arrive, or to be read, in a crowded node.
+	slowAfter = 100 * time.Millisecond
+	// crowdedWaitMs is how long large fetches may wait for records in a crowded node.
+	crowdedWaitMs = 500
+	roomInterval  = 10 * time.Millisecond
+)
+
+func (s *Server) crowded() bool { return s.held.Load() > int64(s.Limits.NodeBytes/2) }
+
+// reserve counts memory that is about to be taken, and waits for it if the node has none. Only the
+// connection's own goroutines may call it. After an error nothing is counted.
+func (c *inbound) reserve(bytes int) error {
+	for waited := time.Duration(0); ; waited += roomInterval {
+		full, err := c.take(bytes)
+		if !full || waited >= c.server.Limits.Patience {
+			return err
+		}
+		select {
+		case <-time.After(roomInterval):
+		case <-c.server.closing:
+			return net.ErrClosed
+		}
+		if c.is(dropped) {
+			return net.ErrClosed
+		}
+	}
+}
+
+// take is reserve with no wait. full says that the refusal is the node's, and may not last.
+func (c *inbound) take(bytes int) (full bool, err error) {
+	s, limits := c.server, &c.server.Limits
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.held+bytes > limits.ConnectionBytes {
+		return false, violationf("the connection has queued more than its limit of %d bytes", limits.ConnectionBytes)
+	}
+	total := s.held.Add(int64(bytes))
+	if total > int64(limits.NodeBytes/2) {
+		signal(s.crowding)
+	}
+	if bytes > 0 && c.held+bytes > limits.ReservedBytes && total > int64(limits.NodeBytes) {
+		s.held.Add(-int64(bytes))
+		return true, violationf("the node has queued more than its limit of %d bytes; try again later", limits.NodeBytes)
+	}
+	c.held += bytes
+	return false, nil
+}
+
+// reserver returns a reserve that adds what it has counted to sum.
+func (c *inbound) reserver(sum *int) func(bytes int) error {
+	return func(bytes int) error {
+		err := c.reserve(bytes)
+		if err == nil {
+			*sum += bytes
+		}
+		return err
+	}
+}
+
+func (c *inbound) release(bytes, calls int) {
+	c.server.held.Add(-int64(bytes))
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.held, c.inFlight = c.held-bytes, c.inFlight-calls
+	if c.held == 0 {
+		c.emptied = time.Now()
+	}
+	c.room.Signal()
+	if c.state == draining {
+		c.work.Signal()
+	}
+}
+
+func (c *inbound) holding() int {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.held
+}
+
+// hurry shortens the wait of a fetch, since closing its connection would not free what it holds.
+func (c *inbound) hurry(request proto.Request) {
+	if fetch, ok := request.(*proto.FetchRequest); ok && c.server.crowded() && c.holding() > c.server.Limits.ReservedBytes {
+		fetch.MaxWaitMs = min(fetch.MaxWaitMs, crowdedWaitMs)
+	}
+}
+
+// stopwatch times a transfer that goes at the peer's pace.
+type stopwatch struct{ started atomic.Int64 }
+
+var origin = time.Now()
+
+func (w *stopwatch) start() { w.started.CompareAndSwap(0, int64(time.Since(origin))) }
+func (w *stopwatch) stop()  { w.started.Store(0) }
+
+func (w *stopwatch) elapsed() time.Duration {
+	if started := w.started.Load(); started != 0 {
+		return time.Since(origin) - time.Duration(started)
+	}
+	return 0
+}
+
+// relieve runs for as long as the server does.
+func (s *Server) relieve() {
+	for {
+		var again <-chan time.Time
+		wake := s.crowding
+		if s.crowded() {
+			s.dropSlowest()
+			again, wake = time.After(2*roomInterval), nil
+		}
+		select {
+		case <-again:
+		case <-wake:
+		case <-s.closing:
+			return
+		}
+	}
+}
+
+// dropSlowest closes slow connections, longest wait first, until the rest of them hold no more
+// than half of the node's memory.
+func (s *Server) dropSlowest() {
+	type laggard struct {
+		*inbound
+		wait  time.Duration
+		bytes int
+	}
+	s.mutex.Lock()
+	conns := slices.Collect(maps.Keys(s.conns))
+	s.mutex.Unlock()
+	var slow []laggard
+	excess := -s.Limits.NodeBytes / 2
+	for _, c := range conns {
+		if wait := max(c.reading.elapsed(), c.writing.elapsed()); wait > slowAfter && !c.is(dropped) {
+			bytes := c.holding()
+			slow, excess = append(slow, laggard{c, wait, bytes}), excess+bytes
+		}
+	}
+	slices.SortFunc(slow, func(a, b laggard) int { return cmp.Compare(b.wait, a.wait) })
+	for _, c := range slow {
+		if excess > 0 && c.bytes > s.Limits.ReservedBytes {
+			c.warn("closed a slow connection, as the node is short of memory", "bytes", c.bytes, "waited", c.wait.Round(time.Millisecond))
+			c.drop()
+			excess -= c.bytes
+		}
+	}
+}
