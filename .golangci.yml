@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [long, benchweb]
+  build-tags: [planted, long, benchweb]
 
 linters:
   default: standard

@@ -17,6 +17,7 @@ const (
 
 	// In the header, 8 bytes each. Places are counted from the header.
 	functionCount  = 8
+	namesPlace     = 32
 	fileListsPlace = 40 // the lists, and then the files' names, end where the pc tables begin
 	pcTablesPlace  = 56
 	functionsPlace = 64
@@ -30,6 +31,9 @@ const (
 	firstLine   = 36
 	dataCount   = 43 // 1 byte
 	otherTables = 44 // and after them the places of its data, where all ones is none
+
+	// Where a signal may not preempt a goroutine. WebAssembly has no signals.
+	unsafePointsTable = 0
 
 	// Among the other tables and among the data, those for printing a call's arguments.
 	liveArgumentsTable = 3
@@ -48,6 +52,7 @@ func dropLines(memory []byte) error {
 	word := func(in []byte, at int) int { return int(binary.LittleEndian.Uint32(in[at:])) }
 	tables, functions := header[long(pcTablesPlace):long(functionsPlace)], header[long(functionsPlace):]
 	clear(header[long(fileListsPlace):long(pcTablesPlace)])
+	dropTypeArguments(header[long(namesPlace):long(fileListsPlace)])
 
 	// The linker stores equal tables once, so a table of lines may also be one that is needed.
 	needed := map[int]bool{0: true}
@@ -64,7 +69,7 @@ func dropLines(memory []byte) error {
 		needed[word(entry, stackTable)] = true
 		others := word(entry, otherCount)
 		for other := range others {
-			if other == liveArgumentsTable {
+			if other == liveArgumentsTable || other == unsafePointsTable {
 				drop(otherTables + 4*other)
 			}
 			needed[word(entry, otherTables+4*other)] = true
@@ -80,6 +85,16 @@ func dropLines(memory []byte) error {
 		}
 	}
 	return nil
+}
+
+// dropTypeArguments empties the brackets in the names of generic functions, which the runtime
+// only ever shows as "[...]". Each name keeps its place.
+func dropTypeArguments(names []byte) {
+	for name := range bytes.SplitSeq(names, []byte{0}) {
+		if from, to := bytes.IndexByte(name, '[')+1, bytes.LastIndexByte(name, ']'); 0 < from && from < to {
+			clear(name[from+copy(name[from:], name[to:]):])
+		}
+	}
 }
 
 // tableLength measures a pc table: pairs of varints, until a zero where any but the first would begin.

@@ -1,5 +1,5 @@
 // Package pack builds the browser's wasm, as small as it can be without changing what it does.
-// docs/page.md says what each step saves.
+// docs/page.md lists the steps.
 package pack
 
 import (
@@ -24,6 +24,10 @@ var cold = []string{
 	"./internal/core/shell/...", "./internal/core/sim", "./internal/core/sim/script/...", "./internal/core/sim/audit", "./internal/core/assignor",
 	"./internal/core/config", "./internal/core/controller", "./internal/core/quorum", "./internal/core/group", "./internal/core/txn",
 	"./internal/core/metadata", "./internal/core/journal", "./internal/core/log", "./internal/core/client",
+	"./internal/core/broker", "./internal/core/replica", "./internal/core/proto", "./internal/core/event", "./internal/core/view",
+	"./internal/core/producers", "./internal/core/datadir", "./internal/core/consumerproto", "./internal/core/disk", "./internal/core/sim/logindex",
+	"encoding/csv", "encoding/base64", "encoding/hex", "github.com/golang/snappy", "github.com/google/uuid", "html", "path/...", "unicode",
+	"encoding/binary", "internal/reflectlite", "container/list",
 }
 
 // smallCode turns off what trades size for speed: inlining, defers written out at each return, and

@@ -65,7 +65,9 @@ func (g *generator) plain() {
 
 func (g *generator) txnFlags() string { return fmt.Sprint("--txn --txn-size ", pick(g, 2, 4, 9)) }
 
-func (g *generator) txnTimeout() string { return "transaction.timeout.ms=" + pick(g, "3000", "8000", "20000") }
+func (g *generator) txnTimeout() string {
+	return "transaction.timeout.ms=" + pick(g, "3000", "8000", "20000")
+}
 
 func (g *generator) transactional() {
 	g.topic("txn", g.maybe(50, "segment.ms=3000"))

@@ -99,6 +99,14 @@ func (l Log) ofBroker(entry event.Entry) []int {
 		return l.deletion(e.Partition, e.OldEnd)
 	case event.TailCut:
 		return l.crash(nameOf(e.Broker))
+	case event.DamageFound:
+		return l.last(is(func(x event.BitFlipped) bool {
+			return x.Partition == e.Partition && x.Broker == e.Broker && x.From < e.To && x.To > e.From
+		}))
+	case event.DamageRepaired:
+		return l.damage(e.Partition, e.Broker, e.From)
+	case event.RepairDelayed:
+		return l.damage(e.Partition, e.Broker, e.From)
 	case event.WriteRefused:
 		if e.Code == proto.KafkaStorageError {
 			return l.badDisk(entry.Source)
@@ -130,6 +138,10 @@ func (l Log) ofBroker(entry event.Entry) []int {
 		return l.life(e.Who).closing(e.Who)
 	}
 	return nil
+}
+
+func (l Log) damage(tp proto.TopicPartition, broker proto.NodeID, from record.Offset) []int {
+	return l.last(is(func(e event.DamageFound) bool { return e.Partition == tp && e.Broker == broker && e.From == from }))
 }
 
 func (l Log) ofWriteError(tp proto.TopicPartition, code proto.ErrorCode) []int {

@@ -39,7 +39,7 @@ var placeholder = regexp.MustCompile(`\{(\w+)(?:\.\.(\w+))?\}`)
 // wordings lists the ways to say a kind of event. The first that applies is used.
 func wordings(kind string) []wording {
 	for _, table := range []map[string][]wording{
-		controllerEvents, operatingEvents, brokerEvents, cleanerEvents, producerStateEvents, groupEvents,
+		controllerEvents, operatingEvents, brokerEvents, damageEvents, cleanerEvents, producerStateEvents, groupEvents,
 		clientEvents, consumerEvents, transactionEvents, labEvents, recordEvents,
 	} {
 		if ways, ok := table[kind]; ok {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/datadir"
+	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/group"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/metadata"
@@ -87,10 +88,13 @@ func Start(env host.Env, options Options) *Broker {
 		case err != nil:
 			b.halt(err)
 		case !b.stopped:
-			b.identity = found
+			if b.identity = found; found.unsound {
+				env.Emit(event.FileIgnored{Broker: b.id, File: identityFile})
+			}
 			b.replicas = replica.NewSet(replica.Options{
 				Env: env, FS: fs, Self: b.id, Static: options.Static, Codecs: options.Codecs,
 				AlterPartition: b.alterPartition, VerifyTxn: b.verifyWithCoordinator, OnSettled: b.progress,
+				OnShortened: b.membership.distrust,
 			}, stored)
 			b.groups = group.New(b.replicas, b.settings.Groups, b.options.CoordinatorBytes)
 			b.startTransactions()
@@ -141,7 +145,9 @@ func (b *Broker) Stop(done func()) {
 				b.halt(err)
 				return
 			}
-			b.identity.CleanEpoch = b.membership.epoch
+			if !b.membership.shortened {
+				b.identity.CleanEpoch = b.membership.epoch
+			}
 			b.saveIdentity(done)
 		})
 	})

@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,39 +24,29 @@ type identity struct {
 	CleanEpoch proto.BrokerEpoch `json:"clean_epoch"`
 
 	cluster proto.UUID
+	unsound bool
 }
 
+// readIdentity takes a damaged file for a missing one, so that the start counts as unclean. If
+// the cluster is another, the logs are safe even so: their topics' ids are not in its metadata.
 func readIdentity(files disk.FS) (identity, error) {
 	found := identity{CleanEpoch: proto.NoBrokerEpoch}
-	data, err := disk.ReadFile(files, identityFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return found, nil
-	}
+	err := disk.ReadJSON(files, identityFile, identityVersion, &found)
 	if err == nil {
-		err = json.Unmarshal(data, &found)
+		if found.cluster, err = proto.ParseUUID(found.ClusterID); err != nil {
+			err = disk.ErrUnsound
+		}
 	}
-	if err == nil && found.Version != identityVersion {
-		err = fmt.Errorf("its version is %d, and this glasslog reads version %d", found.Version, identityVersion)
+	if unsound := errors.Is(err, disk.ErrUnsound); unsound || errors.Is(err, fs.ErrNotExist) {
+		return identity{CleanEpoch: proto.NoBrokerEpoch, unsound: unsound}, nil
 	}
-	if err == nil {
-		found.cluster, err = proto.ParseUUID(found.ClusterID)
-	}
-	if err != nil {
-		return found, fmt.Errorf("reading %s: %w", identityFile, err)
-	}
-	return found, nil
+	return found, err
 }
 
 func (b *Broker) saveIdentity(done func()) {
 	saved := b.identity
 	saved.Version, saved.ClusterID = identityVersion, saved.cluster.String()
-	b.env.Go(host.JobSync, func() error {
-		data, err := json.Marshal(saved)
-		if err != nil {
-			return err
-		}
-		return disk.WriteFile(b.options.Dir.FS, identityFile, data)
-	}, func(err error) {
+	b.env.Go(host.JobSync, func() error { return disk.WriteJSON(b.options.Dir.FS, identityFile, saved) }, func(err error) {
 		if err != nil {
 			b.halt(fmt.Errorf("writing %s: %w", identityFile, err))
 			return

@@ -18,6 +18,8 @@ type membership struct {
 	// failingSince is when the controller stopped answering, and 0 while it answers.
 	failingSince host.Time
 	complained   bool
+	// shortened says that a log has lost records which this registration vouches for.
+	shortened bool
 
 	leaving  func()
 	deadline host.Timer
@@ -53,7 +55,7 @@ func (m *membership) begin(epoch proto.BrokerEpoch) {
 		return
 	}
 	first := m.epoch == proto.NoBrokerEpoch
-	m.epoch = epoch
+	m.epoch, m.shortened = epoch, false
 	if first {
 		b.fetchMetadata()
 	} else {
@@ -69,7 +71,7 @@ func (m *membership) known() bool {
 }
 
 func (m *membership) ready() bool {
-	return m.known() && (m.broker.serving || m.broker.replicas.Settled())
+	return m.known() && !m.shortened && (m.broker.serving || m.broker.replicas.Settled())
 }
 
 func (m *membership) unfenced() bool { return m.known() && m.broker.image.Active(m.broker.id) }
@@ -79,9 +81,13 @@ func (m *membership) inService() bool {
 	return m.unfenced() && m.leaving == nil && !b.stopped && b.env.Now().Sub(m.heardAt) < b.settings.SessionTimeout
 }
 
+// distrust has the broker register again. The controller takes that for an unclean restart, and
+// no longer counts on its replicas. Until then a broker that is starting stays fenced.
+func (m *membership) distrust() { m.shortened = true }
+
 // hurry sends the next heartbeat now if it has news.
 func (m *membership) hurry() {
-	if m.next != nil && (m.leaving != nil || m.ready() && !m.saidReady) {
+	if m.next != nil && (m.leaving != nil || m.shortened || m.ready() && !m.saidReady) {
 		m.next.Stop()
 		m.heartbeat()
 	}
@@ -91,6 +97,11 @@ func (m *membership) heartbeat() {
 	b := m.broker
 	m.next = nil
 	if b.stopped {
+		return
+	}
+	if m.shortened {
+		m.incarnation = proto.NewUUID(b.env.Rand())
+		m.register()
 		return
 	}
 	m.saidReady = m.ready()

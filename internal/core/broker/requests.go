@@ -30,6 +30,8 @@ func (b *Broker) Handle(call host.Call) {
 		b.serveTransaction(call)
 	case *proto.ReplicaFetchRequest:
 		b.replicas.ServeFollower(call, request)
+	case *proto.ReplicaCopyRequest:
+		b.replicas.ServeCopy(call, request)
 	case *proto.ReplicaLogsRequest:
 		call.Reply(b.describeLogs(request))
 	case *proto.ListOffsetsRequest:

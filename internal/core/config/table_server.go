@@ -201,6 +201,11 @@ var brokerEntries = []Setting{
 		Help: "The retention time, if log.retention.ms is not set.",
 	},
 	{
+		Name: "log.scrub.interval.ms", Scope: readOnly, Type: Long, Unit: ms, Default: "86400000", Min: 0,
+		Help:   "How long a broker rests between two slow checks of all its logs for damage. The first begins within a minute of its start; 0 means never. Not a Kafka setting.",
+		broker: func(b *Broker, v value) { b.ScrubInterval = v.duration() },
+	},
+	{
 		Name: "log.retention.hours", Scope: readOnly, Type: Int, Unit: time.Hour, Default: "168", Min: -1,
 		Help: "The retention time, if neither log.retention.ms nor log.retention.minutes is set.",
 	},

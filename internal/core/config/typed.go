@@ -63,6 +63,7 @@ type Broker struct {
 	FlushSchedulerInterval      time.Duration
 	WatermarkCheckpointInterval time.Duration
 	RetentionCheckInterval      time.Duration
+	ScrubInterval               time.Duration
 	LeaderImbalanceCheck        time.Duration
 	UncleanElectionInterval     time.Duration
 	ElectionTimeout             time.Duration

@@ -55,6 +55,21 @@ func Open(files disk.FS, node proto.NodeID, random *rand.Rand) (*Dir, error) {
 	return &Dir{FS: files, Node: node, ID: id, lock: lock}, nil
 }
 
+// OpenExisting locks a directory that has been formatted, for whichever node. It blocks.
+func OpenExisting(files disk.FS) (*Dir, error) {
+	data, err := disk.ReadFile(files, formatName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("it has no %s, so it is not one node's data directory", formatName)
+	} else if err != nil {
+		return nil, err
+	}
+	var stored struct {
+		Node proto.NodeID `json:"node_id"`
+	}
+	_ = json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &stored) // Open says what is wrong.
+	return Open(files, stored.Node, nil)
+}
+
 // Close releases the lock.
 func (d *Dir) Close() error { return d.lock.Close() }
 

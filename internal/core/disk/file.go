@@ -31,7 +31,7 @@ func (f *memoryFile) ReadAt(p []byte, pos int64) (int, error) {
 	f.node.cached.pieces(pos, min(pos+int64(len(p)), f.Size()), func(piece []byte) {
 		n += copy(p[n:], piece)
 	})
-	if n < len(p) {
+	if f.rotted(p[:n], pos, false); n < len(p) {
 		return n, io.EOF
 	}
 	return n, nil
@@ -44,7 +44,7 @@ func (f *memoryFile) Bytes(pos int64, n int) ([]byte, error) {
 	if pos < 0 || n < 0 || int64(n) > f.Size()-pos {
 		return nil, pathError(OpRead, f.name, io.ErrUnexpectedEOF)
 	}
-	return f.node.cached.bytes(pos, pos+int64(n)), nil
+	return f.rotted(f.node.cached.bytes(pos, pos+int64(n)), pos, true), nil
 }
 
 func (f *memoryFile) Append(p []byte) error {
@@ -78,6 +78,7 @@ func (f *memoryFile) Truncate(size int64) error {
 	}
 	if size < before {
 		f.node.cached, f.node.clean = f.node.cached.prefix(size), min(f.node.clean, size)
+		f.node.dropFlips(size, before)
 		f.resized(size - before)
 	}
 	return nil

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -16,6 +17,7 @@ type inode struct {
 	durable content
 	clean   int64    // how many leading bytes of cached need no writing
 	dropped []extent // parts of durable that a failed fsync never wrote
+	flips   []flip
 
 	entries        map[string]*inode
 	durableEntries map[string]*inode
@@ -91,6 +93,7 @@ func (n *inode) losePower(torn *rand.Rand) {
 		left = left.overwrite(e.from, make([]byte, e.to-e.from))
 	}
 	n.cached, n.durable, n.clean, n.dropped = left, left, left.size, nil
+	n.dropFlips(left.size, math.MaxInt64)
 }
 
 // A run of bytes that a torn write garbles is this long, unless the file ends first.

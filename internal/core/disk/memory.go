@@ -27,17 +27,18 @@ type Op string
 
 // The operations.
 const (
-	OpCreate   Op = "create"
-	OpOpen     Op = "open"
-	OpList     Op = "list"
-	OpMkdir    Op = "mkdir"
-	OpRename   Op = "rename"
-	OpRemove   Op = "remove"
-	OpSyncDir  Op = "sync directory"
-	OpRead     Op = "read"
-	OpAppend   Op = "append"
-	OpTruncate Op = "truncate"
-	OpSync     Op = "sync"
+	OpCreate    Op = "create"
+	OpOpen      Op = "open"
+	OpList      Op = "list"
+	OpMkdir     Op = "mkdir"
+	OpRename    Op = "rename"
+	OpRemove    Op = "remove"
+	OpSyncDir   Op = "sync directory"
+	OpRead      Op = "read"
+	OpAppend    Op = "append"
+	OpOverwrite Op = "overwrite"
+	OpTruncate  Op = "truncate"
+	OpSync      Op = "sync"
 )
 
 // Fault is asked before each operation, and fails it by returning an error. It may also call

@@ -18,6 +18,8 @@ type mount struct {
 	disk *Memory
 	life int
 	peek bool
+	// asWritten hides flipped bits.
+	asWritten bool
 }
 
 func pathError(op Op, name string, err error) error {
@@ -184,6 +186,21 @@ func (m *mount) Remove(name string) error {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	return nil
+}
+
+func (m *mount) Overwrite(name string, pos int64, p []byte) error {
+	n, err := m.existing(OpOverwrite, name, false)
+	if err != nil {
+		return err
+	}
+	if pos < 0 || pos+int64(len(p)) > n.cached.size {
+		return pathError(OpOverwrite, name, fs.ErrInvalid)
+	}
+	n.cached = n.cached.overwrite(pos, p)
+	n.dropFlips(pos, pos+int64(len(p)))
+	n.writeBack()
+	m.disk.markClean(n)
 	return nil
 }
 

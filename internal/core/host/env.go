@@ -61,6 +61,7 @@ const (
 	JobSync     JobKind = iota // makes data durable
 	JobRead                    // reads data that may not be cached
 	JobMaintain                // opens, recovers, cuts or deletes files
+	JobScrub                   // reads data that nobody is waiting for
 )
 
 // Conn is one connection. Requests arrive in the order sent; replies come in any order.

@@ -1,9 +1,7 @@
 package log
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
@@ -41,29 +39,17 @@ func ReadBounds(files disk.FS, tp proto.TopicPartition) (Bounds, error) {
 }
 
 func (st store) readBounds() (Bounds, error) {
-	name := st.dir + boundsFile
-	data, err := disk.ReadFile(st.fs, name)
-	if errors.Is(err, fs.ErrNotExist) {
+	var stored storedBounds
+	if err := disk.ReadJSON(st.fs, st.dir+boundsFile, boundsVersion, &stored); errors.Is(err, fs.ErrNotExist) {
 		return Bounds{}, nil
 	} else if err != nil {
 		return Bounds{}, err
-	}
-	var stored storedBounds
-	if err := json.Unmarshal(data, &stored); err != nil {
-		return Bounds{}, fmt.Errorf("%w: %s, without which deleted records would come back: %w", ErrDamaged, name, err)
-	}
-	if stored.Version != boundsVersion {
-		return Bounds{}, fmt.Errorf("%s has version %d, and this glasslog reads version %d", name, stored.Version, boundsVersion)
 	}
 	return stored.Bounds, nil
 }
 
 func (st store) writeBounds(b Bounds) error {
-	data, err := json.Marshal(storedBounds{boundsVersion, b})
-	if err != nil {
-		return err
-	}
-	return disk.WriteFile(st.fs, st.dir+boundsFile, append(data, '\n'))
+	return disk.WriteJSON(st.fs, st.dir+boundsFile, storedBounds{boundsVersion, b})
 }
 
 // fitBounds lowers the bounds to the end of a log that was cut, before anything is appended

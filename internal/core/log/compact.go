@@ -72,7 +72,10 @@ func (c *compaction) stopped(err error) bool {
 		return false
 	}
 	// A file that stays behind is removed when the log is next opened.
-	c.log.job(host.JobMaintain, c.pass.discard, func(error) { c.done(Compacted{}, err) })
+	c.log.job(host.JobMaintain, c.pass.discard, func(error) {
+		c.log.noteDamage(err)
+		c.done(Compacted{}, err)
+	})
 	return true
 }
 

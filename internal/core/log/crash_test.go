@@ -64,10 +64,10 @@ func TestRecoveryReadsOnlyBeyondThePointAndSyncsIt(t *testing.T) {
 	r.env.Settle()
 	r.add(2)
 	r.disk.Crash()
+	r.must(r.disk.Mount().Overwrite(firstSegment, 0, make([]byte, 95*unit))) // A scan would stop at once.
 	r.must(r.open())
-	if r.disk.PowerCut(nil); r.active().foreign != 100*unit {
-		t.Fatalf("the scan began at byte %d", r.active().foreign)
-	}
+	r.wantSpan(0, 102)
+	r.disk.PowerCut(nil)
 	reads := r.count(disk.OpRead, firstSegment)
 	r.must(r.open())
 	if r.wantSpan(0, 102); *reads != 0 {
@@ -85,7 +85,7 @@ func TestDamageInSyncedDataFailsOpenAndDeletesNothing(t *testing.T) {
 		"shortened":      {func(r *rig) { r.put(last, r.file(last)[:unit]) }, last, "offset 8"},
 		"middle missing": {func(r *rig) { remove(r, middle) }, middle, "offset 3"},
 		"last missing":   {func(r *rig) { remove(r, last) }, last, "offset 6"},
-		"no point":       {func(r *rig) { remove(r, pointName); r.flip(middle, unit+80) }, middle, "offset 4"},
+		"no point":       {func(r *rig) { remove(r, pointName); r.flip(middle, unit+80); r.flip(middle, unit+81) }, middle, "offset 4"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, lazy, Options{SegmentBytes: 3 * unit})
@@ -149,9 +149,9 @@ func TestLostIndexOrPointIsRebuilt(t *testing.T) {
 
 func TestNewerPointIsRefused(t *testing.T) {
 	r := newRig(t, small, Options{})
-	point := []byte("GLRP\x00\x00\x00\x02")
+	point := []byte("GLRP\x00\x00\x00\x03")
 	r.put(pointName, binary.BigEndian.AppendUint32(point, crc32.Checksum(point, castagnoli)))
-	if err := r.open(); err == nil || !strings.Contains(err.Error(), "version 2") {
+	if err := r.open(); err == nil || !strings.Contains(err.Error(), "version 3") {
 		t.Fatal(err)
 	}
 }

@@ -20,7 +20,8 @@ const (
 	maxKeptName = 200
 )
 
-// Found is a partition's directory. TopicID is zero if it has none, as after a crash in Open.
+// Found is a partition's directory. TopicID is zero if it has none that can be read, as after
+// a crash in Open.
 type Found struct {
 	proto.TopicPartition
 	TopicID proto.UUID
@@ -38,7 +39,7 @@ func List(files disk.FS) ([]Found, error) {
 		switch tp, isPartition := parseDirectory(entry.Name); {
 		case !entry.IsDir:
 		case isPartition:
-			id, err := readTopicID(files, entry.Name)
+			id, _, err := readTopicID(files, entry.Name)
 			if err != nil {
 				return nil, err
 			}
@@ -112,20 +113,28 @@ func writeTopicID(files disk.FS, dir string, id proto.UUID) error {
 	return disk.WriteFile(files, dir+topicIDFile, fmt.Appendf(nil, "version: 0\ntopic_id: %s\n", id))
 }
 
-func readTopicID(files disk.FS, dir string) (proto.UUID, error) {
+// readTopicID gives zero for a file that is missing or makes no sense.
+func readTopicID(files disk.FS, dir string) (id proto.UUID, present bool, err error) {
 	data, err := disk.ReadFile(files, dir+topicIDFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return proto.UUID{}, nil
-	} else if err != nil {
-		return proto.UUID{}, err
+		return id, false, nil
 	}
-	words := strings.Fields(strings.TrimPrefix(string(data), "\uFEFF"))
-	if len(words) != 4 || strings.Join(words[:3], " ") != "version: 0 topic_id:" {
-		return proto.UUID{}, fmt.Errorf(`%s must hold the lines "version: 0" and "topic_id: ID"`, dir+topicIDFile)
+	for _, word := range strings.Fields(string(data)) {
+		if parsed, err := proto.ParseUUID(word); err == nil {
+			id = parsed
+		}
 	}
-	id, err := proto.ParseUUID(words[3])
-	if err != nil {
-		return id, fmt.Errorf("%s: %w", dir+topicIDFile, err)
+	return id, true, err
+}
+
+// MayBelong reports whether a directory with the stored topic id can be this topic's. No checksum
+// covers that id. But ids are random, so one that differs in a single character was damaged.
+func MayBelong(stored, topic proto.UUID) bool {
+	a, b, differing := stored.String(), topic.String(), 0
+	for i := range len(a) {
+		if a[i] != b[i] {
+			differing++
+		}
 	}
-	return id, nil
+	return stored.IsZero() || differing <= 1
 }

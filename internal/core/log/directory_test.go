@@ -52,9 +52,9 @@ func TestSetAsideKeepsEachCopy(t *testing.T) {
 func TestTopicID(t *testing.T) {
 	for text, wantError := range map[string]string{
 		"\uFEFFversion: 0 \r\n\r\ntopic_id: " + ordersID.String() + "\r\n": "",
-		"version: 0\ntopic_id: " + proto.UUID{2}.String():                  "belongs to the topic with id",
-		"version: 1\ntopic_id: " + ordersID.String():                       "partition.metadata must hold",
-		"version: 0\ntopic_id: short":                                      "partition.metadata: ",
+		"version: 0\ntopic_id: " + proto.UUID{2, 3, 4}.String():            "belongs to the topic with id",
+		"version: 1\ntopic_id: " + ordersID.String():                       "",
+		"version: 0\ntopic_id: short":                                      "",
 	} {
 		r := newRig(t, small, Options{})
 		r.put(orders.String()+topicIDFile, []byte(text))

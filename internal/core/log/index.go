@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io/fs"
+	"iter"
 	"sort"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
@@ -15,7 +16,7 @@ import (
 // shortcut: a lookup that finds it wanting walks the segment, and has it rebuilt.
 const (
 	indexHeader    = "GLSK\x00\x00\x00\x01"
-	indexEntrySize = 28
+	indexEntrySize = 36
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -30,7 +31,7 @@ func entryCRC(base record.Offset, i int, fields []byte) uint32 {
 func appendEntries(data []byte, base record.Offset, first int, marks []mark) []byte {
 	for i, m := range marks {
 		start := len(data)
-		for _, field := range []int64{int64(m.next), m.pos, m.maxTimestamp} {
+		for _, field := range []int64{int64(m.next), m.pos, m.maxTimestamp, m.jumps} {
 			data = binary.BigEndian.AppendUint64(data, uint64(field))
 		}
 		data = binary.BigEndian.AppendUint32(data, entryCRC(base, first+i, data[start:]))
@@ -40,11 +41,11 @@ func appendEntries(data []byte, base record.Offset, first int, marks []mark) []b
 
 func readEntry(index disk.File, base record.Offset, i int) (m mark, ok bool) {
 	data, err := index.Bytes(entryPos(i), indexEntrySize)
-	if err != nil || binary.BigEndian.Uint32(data[24:]) != entryCRC(base, i, data[:24]) {
+	if err != nil || binary.BigEndian.Uint32(data[32:]) != entryCRC(base, i, data[:32]) {
 		return mark{}, false
 	}
 	field := func(at int) int64 { return int64(binary.BigEndian.Uint64(data[at:])) }
-	return mark{record.Offset(field(0)), field(8), field(16)}, true
+	return mark{record.Offset(field(0)), field(8), field(16), field(24)}, true
 }
 
 // openIndex returns nil if the file does not hold the entries that were saved.
@@ -96,8 +97,8 @@ func (st store) writeIndex(base record.Offset, marks []mark) error {
 
 func (st store) rebuildIndex(s *snapshot) error {
 	fresh := snapshot{summary: emptySummary(s.base)}
-	for w := st.walk(s, s.start(), headerWindow); w.more(); {
-		header, err := w.header()
+	for w := st.walk(s, s.start(), batchWindow); w.more(); {
+		header, err := w.passable()
 		if errors.Is(err, ErrDamaged) {
 			break // The reads that reach the damage report it.
 		} else if err != nil {
@@ -114,6 +115,8 @@ type finder struct {
 	store
 	snapshot
 	badIndex bool
+	// hasty has seek read only headers, for a caller that verifies what it finds.
+	hasty bool
 }
 
 // seek returns the longest prefix within the bound, or else the empty one. Only its end and
@@ -127,7 +130,7 @@ func (f *finder) seek(within bound) (summary, error) {
 		prefix.end, prefix.entries, prefix.lastEntryPos = last, entries, last.pos
 	}
 	for w := f.walk(&f.snapshot, prefix.end, headerWindow); w.more(); {
-		header, err := w.header()
+		header, err := w.step(f.hasty)
 		if err != nil {
 			return prefix, err
 		}
@@ -166,4 +169,36 @@ func (f *finder) searchIndex(within bound) (entries int, last mark) {
 		return false
 	})
 	return entries, last
+}
+
+// marksFrom yields the index from an entry on, and the segment's end. It leaves out what is damaged.
+func (f *finder) marksFrom(first int) iter.Seq[mark] {
+	return func(yield func(mark) bool) {
+		if first < f.savedEntries() && !f.savedMarks(first, yield) {
+			return
+		}
+		for _, m := range f.unsaved[max(first-f.savedEntries(), 0):] {
+			if !yield(m) {
+				return
+			}
+		}
+		yield(f.end)
+	}
+}
+
+func (f *finder) savedMarks(first int, yield func(mark) bool) bool {
+	index, _ := f.openIndex(&f.snapshot)
+	if index == nil {
+		f.badIndex = true
+		return true
+	}
+	defer func() { _ = index.Close() }() // It was only read.
+	for i := first; i < f.savedEntries(); i++ {
+		if m, ok := readEntry(index, f.base, i); !ok || m.pos > f.end.pos {
+			f.badIndex = true
+		} else if !yield(m) {
+			return false
+		}
+	}
+	return true
 }

@@ -7,6 +7,8 @@
 //
 // Offsets rise and may have gaps. After any crash the log is a prefix of what was written,
 // without what retention, deletion and compaction took, and holds all that was reported synced.
+//
+// Damage never shortens a log. It is a hole at which reads fail, until Mend fills it.
 package log
 
 import (
@@ -34,6 +36,19 @@ var (
 type Options struct {
 	SegmentBytes int64
 	SegmentAge   time.Duration
+	Expect       Expectation
+}
+
+// Expectation helps recovery to tell a flipped base offset or leader epoch from a true one.
+type Expectation struct {
+	// Gapless says that the topic is not compacted.
+	Gapless bool
+	// UnusedEpoch, unless zero, is the first leader epoch that the partition has not reached.
+	UnusedEpoch record.Epoch
+}
+
+func (e Expectation) rulesOut(epoch record.Epoch) bool {
+	return e.UnusedEpoch > 0 && epoch >= e.UnusedEpoch
 }
 
 // tuning holds the sizes that trade memory and start-up time against background work.
@@ -75,6 +90,10 @@ type Log struct {
 	closed     bool
 	failure    error // once set, every later write and read gets it
 	onFailure  func(error)
+
+	onDamage      func(segment, near record.Offset)
+	damagedAtOpen []record.Offset
+	ignored       []string
 }
 
 // Configure changes the options from the next append on.
@@ -97,6 +116,9 @@ func (l *Log) Size() int64 { return l.size }
 
 // TornBytes is how much recovery cut off when the log was opened.
 func (l *Log) TornBytes() int64 { return l.torn }
+
+// Ignored names the files that Open found damaged, and did without.
+func (l *Log) Ignored() []string { return l.ignored }
 
 // Epochs returns where each leader epoch in the log starts, oldest first.
 func (l *Log) Epochs() []record.EpochStart { return slices.Clone(l.epochs) }
@@ -152,7 +174,7 @@ func (l *Log) Append(batches []byte) error {
 	for rest := batches; len(rest) > 0; {
 		batch := record.Batch(rest)
 		active.add(batch, l.store.indexInterval)
-		active.remember(l.store.tailBatches)
+		active.remember(l.store.tailBatches, l.env.Now())
 		l.epochs = noteEpoch(l.epochs, record.EpochStart{Epoch: batch.LeaderEpoch(), Start: batch.BaseOffset()})
 		l.apply(batch[:batch.Size()], l.env.Now())
 		rest = rest[batch.Size():]

@@ -34,6 +34,9 @@ func (p *pass) advance(count int, visit func(record.Batch) error) (finished bool
 			p.walker = p.walk(s, s.start(), batchWindow)
 		}
 		if !p.walker.more() {
+			if err := p.walker.arrived(s.start(), s.end); err != nil {
+				return false, err
+			}
 			p.index, p.walker = p.index+1, nil
 			continue
 		}
@@ -94,8 +97,7 @@ func (p *pass) nextGroup(segmentBytes int64) bool {
 // copyGroup writes what is kept of the group to a new file, and syncs it if it differs.
 func (p *pass) copyGroup() (finished bool, err error) {
 	if p.out.file == nil {
-		p.out = snapshot{summary: emptySummary(p.segments[0].base)}
-		if p.out.file, err = p.fs.Create(p.cleanedName(p.out.base)); err != nil {
+		if err := p.begin(p.segments[0].base); err != nil {
 			return false, fmt.Errorf("compact %s: %w", p.dir, err)
 		}
 	}
@@ -105,11 +107,7 @@ func (p *pass) copyGroup() (finished bool, err error) {
 		if p.changed = p.changed || !bytes.Equal(kept, batch); err != nil || kept == nil {
 			return err
 		}
-		p.out.add(kept, p.indexInterval)
-		if p.buffer = append(p.buffer, kept...); len(p.buffer) < writeWindow {
-			return nil
-		}
-		return p.flush()
+		return p.keep(kept)
 	})
 	switch {
 	case err != nil || !finished:
@@ -117,10 +115,29 @@ func (p *pass) copyGroup() (finished bool, err error) {
 	case !p.changed:
 		return true, p.discard()
 	}
-	if err := p.flush(); err != nil {
-		return false, err
+	return true, p.complete()
+}
+
+// begin creates the file that is to replace the segment at base.
+func (p *pass) begin(base record.Offset) (err error) {
+	p.out = snapshot{summary: emptySummary(base)}
+	p.out.file, err = p.fs.Create(p.cleanedName(base))
+	return err
+}
+
+func (p *pass) keep(batch record.Batch) error {
+	p.out.add(batch, p.indexInterval)
+	if p.buffer = append(p.buffer, batch...); len(p.buffer) < writeWindow {
+		return nil
 	}
-	return true, p.out.file.Sync()
+	return p.flush()
+}
+
+func (p *pass) complete() error {
+	if err := p.flush(); err != nil {
+		return err
+	}
+	return p.out.file.Sync()
 }
 
 func (p *pass) flush() error {

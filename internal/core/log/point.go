@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
-	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/host"
@@ -31,7 +30,7 @@ type pointSegment struct {
 	Base, Next                   record.Offset
 	Size                         int64
 	MaxTimestamp, FirstTimestamp int64
-	LastEntryPos                 int64
+	LastEntryPos, Jumps          int64
 	Entries, Epochs              uint32
 }
 
@@ -47,7 +46,7 @@ func encodePoint(segments []snapshot) []byte {
 	for _, s := range segments {
 		put(pointSegment{
 			s.base, s.end.next, s.end.pos, s.end.maxTimestamp, s.firstTimestamp,
-			s.lastEntryPos, uint32(s.entries), uint32(len(s.epochs)),
+			s.lastEntryPos, s.end.jumps, uint32(s.entries), uint32(len(s.epochs)),
 		})
 		put(s.epochs)
 	}
@@ -86,7 +85,7 @@ func (st store) readPoint() (segments []summary, found bool, err error) {
 		if !get(epochs) {
 			return nil, false, nil
 		}
-		segments = append(segments, summary{s.Base, mark{s.Next, s.Size, s.MaxTimestamp}, s.FirstTimestamp, int(s.Entries), s.LastEntryPos, epochs})
+		segments = append(segments, summary{s.Base, mark{s.Next, s.Size, s.MaxTimestamp, s.Jumps}, s.FirstTimestamp, int(s.Entries), s.LastEntryPos, epochs})
 	}
 	return segments, true, nil
 }
@@ -168,8 +167,7 @@ func (l *Log) recordPoint(done func(error)) {
 
 // requestReindex has the index of the segment at base rebuilt in the background.
 func (l *Log) requestReindex(base record.Offset) {
-	i := slices.IndexFunc(l.segments, func(s *segment) bool { return s.base == base })
-	if i >= 0 && !l.segments[i].reindexed {
+	if i := l.indexOf(base); i >= 0 && !l.segments[i].reindexed {
 		l.segments[i].reindex, l.segments[i].reindexed = true, true
 		l.requestPoint()
 	}

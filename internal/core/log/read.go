@@ -3,10 +3,19 @@ package log
 import (
 	"errors"
 	"sort"
+	"time"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/record"
+)
+
+// Every read verifies its batches, unless they were appended less than TrustedFor ago: that is
+// what followers and consumers that keep up ask for, and it has not left memory. Up to cachedFor
+// the newest batches are taken to be in the page cache still, and are verified without a job.
+const (
+	TrustedFor = 250 * time.Millisecond
+	cachedFor  = 5 * time.Minute
 )
 
 // Range asks for whole batches, from the one that holds From or else the first after it, that
@@ -37,26 +46,41 @@ func (l *Log) Read(r Range, done func(Slice, error)) {
 		done(nothing, nil)
 		return
 	}
-	if i := searchMarks(s.tail, upTo(max(r.From, s.base))); i >= 0 {
-		marks := s.tail[i:]
-		last := max(searchMarks(marks, r.fits(marks[0])), 0)
-		if last == 0 && r.AtLeastOne && marks[1].next <= r.Until {
-			last = 1
-		}
-		done(r.slice(s.file, marks[0], marks[last]), nil)
+	if slice, ok := l.readTail(s, r); ok {
+		done(slice, nil)
 		return
 	}
-	read := &coldRead{finder: l.finder(s), Range: r, foreign: s.foreign, checked: s.checked}
+	read := &coldRead{finder: l.finder(s), Range: r}
 	l.lookUp([]*finder{read.finder}, read.run, func() { l.Read(r, done) }, func(err error) {
 		if err != nil {
 			done(nothing, err)
 			return
 		}
-		if read.from.pos < read.foreign {
-			s.noteChecked(extent{read.from.pos, read.to.pos})
-		}
 		done(r.slice(s.file, read.from, read.to), nil)
 	})
+}
+
+// readTail reports false if the read takes a job, as it also does to look into damage.
+func (l *Log) readTail(s *segment, r Range) (Slice, bool) {
+	i := searchMarks(s.tail, upTo(max(r.From, s.base)))
+	if i < 0 {
+		return Slice{}, false
+	}
+	marks := s.tail[i:]
+	last := max(searchMarks(marks, r.fits(marks[0])), 0)
+	if last == 0 && r.AtLeastOne && marks[1].next <= r.Until {
+		last = 1
+	}
+	if age := l.env.Now().Sub(s.tailTimes[i+1]); last > 0 && age >= TrustedFor {
+		if age >= cachedFor {
+			return Slice{}, false
+		}
+		w := l.store.walk(&s.snapshot, marks[0], batchWindow)
+		if w.limit = marks[last]; w.verifyTo(w.limit.pos) != nil || w.arrived(marks[0], w.limit) != nil {
+			return Slice{}, false
+		}
+	}
+	return r.slice(s.file, marks[0], marks[last]), true
 }
 
 func (r Range) fits(from mark) bound {
@@ -117,6 +141,7 @@ func (l *Log) lookUp(finders []*finder, work func() error, again func(), done fu
 				l.requestReindex(f.base)
 			}
 		}
+		l.noteDamage(err)
 		done(err)
 	})
 }
@@ -125,12 +150,21 @@ func (l *Log) lookUp(finders []*finder, work func() error, again func(), done fu
 type coldRead struct {
 	*finder
 	Range
-	foreign  int64
-	checked  extent
 	from, to mark
 }
 
+// run goes by the headers alone, unless that leads to damage, which may lie before the range.
 func (c *coldRead) run() error {
+	c.hasty = true
+	err := c.find()
+	if errors.Is(err, ErrDamaged) || err == nil && c.to.pos == c.from.pos {
+		c.hasty = false
+		err = c.find()
+	}
+	return err
+}
+
+func (c *coldRead) find() error {
 	before, err := c.seek(upTo(c.From))
 	if err != nil {
 		return err
@@ -153,29 +187,39 @@ func (c *coldRead) takeOne() error {
 	if c.to = c.from; !c.AtLeastOne {
 		return nil
 	}
-	header, err := c.walk(&c.snapshot, c.from, record.HeaderSize).header()
+	header, err := c.walk(&c.snapshot, c.from, record.HeaderSize).step(c.hasty)
 	if err == nil && header.NextOffset() <= c.Until {
 		c.to = c.from.after(header)
 	}
 	return err
 }
 
-// verify checks the CRCs of the foreign batches in the result, and ends it before any damage.
+// verify ends the result before any damage.
 func (c *coldRead) verify() error {
-	end := min(c.to.pos, c.foreign)
-	if c.from.pos >= c.checked.from && end <= c.checked.to {
+	w := c.walk(&c.snapshot, c.from, int(min(batchWindow, c.to.pos-c.from.pos)))
+	if err := w.verifyTo(c.to.pos); errors.Is(err, ErrDamaged) && w.at.pos > c.from.pos {
+		c.to = w.at
+	} else if err != nil {
+		return err
+	}
+	if c.end.jumps == 0 || c.to.pos == c.from.pos {
 		return nil
 	}
-	w := c.walk(&c.snapshot, c.from, batchWindow)
-	for w.limit.pos = end; w.more(); {
-		batch, err := w.batch()
-		if errors.Is(err, ErrDamaged) && w.at.pos > c.from.pos {
-			c.to = w.at
+	entries, _ := c.searchIndex(func(m mark) bool { return m.pos < c.to.pos })
+	stop := c.end
+	for stop = range c.marksFrom(entries) {
+		if stop.pos >= c.to.pos {
 			break
+		}
+	}
+	for w.at.pos < stop.pos {
+		header, err := w.passable()
+		if errors.Is(err, ErrDamaged) {
+			return nil // The reads that reach that report it, and those before it are in order.
 		} else if err != nil {
 			return err
 		}
-		w.skip(batch)
+		w.skip(header)
 	}
-	return nil
+	return w.arrived(c.from, stop)
 }

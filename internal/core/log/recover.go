@@ -1,7 +1,7 @@
 package log
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -14,14 +14,15 @@ import (
 )
 
 // Open creates a partition's log durably, or recovers it, in a job. All that the log then
-// holds is synced. Damage in data that is known to have been synced is an error that wraps
-// ErrDamaged, and nothing is deleted. A directory that has no topic id is given this one.
+// holds is synced. A flipped bit is left for OnDamage. Wider damage that it meets in data known
+// to have been synced is an error that wraps ErrDamaged, and nothing is deleted.
+// A directory that has no topic id is given this one.
 func Open(env host.Env, fs disk.FS, tp proto.TopicPartition, id proto.UUID, options Options, codecs record.Codecs, done func(*Log, error)) {
 	open(&Log{env: env, store: store{fs, tp.String(), defaultTuning}, codecs: codecs, options: options}, id, done)
 }
 
 func open(l *Log, id proto.UUID, done func(*Log, error)) {
-	r, now := &recovery{store: l.store}, l.env.Now()
+	r, now := &recovery{store: l.store, expect: l.options.Expect, epoch: record.NoEpoch}, l.env.Now()
 	var restored derivation
 	l.env.Go(host.JobMaintain, func() error {
 		err := r.run(id)
@@ -40,10 +41,9 @@ func open(l *Log, id proto.UUID, done func(*Log, error)) {
 		segments := make([]*segment, len(r.segments))
 		for i, s := range r.segments {
 			segments[i] = newSegment(s, l.env.Now())
-			segments[i].foreign = r.trusted[i]
 		}
 		l.setSegments(segments)
-		l.bounds = r.bounds
+		l.bounds, l.damagedAtOpen, l.ignored = r.bounds, r.damaged, r.ignored
 		l.derivation, l.pointAbsent = restored, !r.pointFound && r.pointStale
 		l.synced, l.torn, l.pointStale = l.End(), r.torn, r.pointStale
 		done(l, nil)
@@ -56,28 +56,43 @@ type recovery struct {
 	point      []summary
 	pointFound bool
 	bounds     Bounds
+	expect     Expectation
+	epoch      record.Epoch // of the last batch so far
 
 	segments   []snapshot // those to keep
 	trusted    []int64    // for each, the bytes that were taken on the point's word
 	torn       int64
 	pointStale bool
+	garbled    bool            // the torn tail is more than an incomplete batch
+	damaged    []record.Offset // the segments with a flipped bit
+	ignored    []string
 }
 
 func (r *recovery) run(id proto.UUID) error {
 	if err := r.fs.Mkdir(r.dir); err != nil {
 		return err
 	}
-	stored, err := readTopicID(r.fs, r.dir)
+	stored, present, err := readTopicID(r.fs, r.dir)
 	if err != nil {
 		return err
 	}
-	if !stored.IsZero() && stored != id {
+	if !MayBelong(stored, id) {
 		return fmt.Errorf("%s belongs to the topic with id %s, not %s", r.dir, stored, id)
+	}
+	if present && stored != id {
+		r.ignored = append(r.ignored, r.dir+topicIDFile)
 	}
 	if r.point, r.pointFound, err = r.readPoint(); err != nil {
 		return err
 	}
-	if r.bounds, err = r.readBounds(); err != nil {
+	if !r.pointFound {
+		r.expect = Expectation{} // The segments may be from elsewhere.
+	}
+	if r.bounds, err = r.readBounds(); errors.Is(err, disk.ErrUnsound) {
+		r.ignored = append(r.ignored, r.dir+boundsFile)
+		err = r.fs.Remove(r.dir + boundsFile)
+	}
+	if err != nil {
 		return err
 	}
 	if err := r.recoverSwaps(); err != nil {
@@ -177,7 +192,6 @@ func (r *recovery) recover(bases []record.Offset) error {
 func (r *recovery) scan(base record.Offset, synced bool) (torn bool, err error) {
 	name := r.segmentName(base)
 	s := snapshot{summary: emptySummary(base)}
-	byBase := func(s summary, base record.Offset) int { return cmp.Compare(s.base, base) }
 	if i, listed := slices.BinarySearchFunc(r.point, base, byBase); listed {
 		s.summary = r.point[i]
 	}
@@ -191,13 +205,20 @@ func (r *recovery) scan(base record.Offset, synced bool) (torn bool, err error) 
 		return false, damage(name, s.end, fmt.Errorf("it was synced up to there, but has only %d bytes", size))
 	}
 	w := r.walk(&s, s.end, batchWindow)
-	w.limit = mark{next: math.MaxInt64, pos: size}
+	w.limit, w.expect, w.epoch = mark{next: math.MaxInt64, pos: size}, r.expect, max(r.epoch, s.epochAt(s.end.next))
+	defer func() { r.epoch = w.epoch }()
 	for w.more() {
-		batch, err := w.batch()
-		if err != nil {
-			if errors.Is(err, ErrDamaged) && !synced {
-				return true, nil
+		batch, err := w.likeness()
+		switch {
+		case err == nil:
+		case batch != nil && (synced || !w.couldBeTorn(batch)):
+			if !slices.Contains(r.damaged, base) {
+				r.damaged = append(r.damaged, base)
 			}
+		case errors.Is(err, ErrDamaged) && !synced:
+			r.garbled = !errors.Is(err, record.ErrTorn)
+			return true, nil
+		default:
 			return false, err
 		}
 		s.add(batch, r.indexInterval)
@@ -205,6 +226,16 @@ func (r *recovery) scan(base record.Offset, synced bool) (torn bool, err error) 
 		r.pointStale = true
 	}
 	return false, nil
+}
+
+// couldBeTorn reports whether a write that was cut short can have left a batch one bit off. It
+// spoils whole sectors, so only if the file ends there: with zeros, or in a single byte of noise.
+func (w *walker) couldBeTorn(likeness record.Batch) bool {
+	stored, err := w.peek(len(likeness))
+	if err != nil || w.at.pos+int64(len(likeness)) < w.limit.pos {
+		return false
+	}
+	return bytes.HasPrefix(likeness, bytes.TrimRight(stored[:len(stored)-1], "\x00"))
 }
 
 func (r *recovery) dropSegments(bases []record.Offset) error {
@@ -226,6 +257,11 @@ func (r *recovery) syncKept() error {
 	last := r.segments[len(r.segments)-1]
 	if extra := last.file.Size() - last.end.pos; extra > 0 {
 		r.torn += extra
+		if r.garbled { // It may have been synced, and sound batches may follow.
+			if _, err := r.keepDamaged(last.base, last.end, extra); unlessFull(err) != nil {
+				return err
+			}
+		}
 		if err := last.file.Truncate(last.end.pos); err != nil {
 			return err
 		}

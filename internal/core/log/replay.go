@@ -1,6 +1,7 @@
 package log
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/glasslog/glasslog/internal/core/host"
@@ -84,8 +85,8 @@ func (d *derived) rebuildAborts(until record.Offset) error {
 	return unlessFull(d.saveAborts(&d.aborts))
 }
 
-// replay applies the batches from one offset up to another. It reads only the headers of those
-// that have no producer.
+// replay applies the batches from one offset up to another. It gets past a flipped bit, and
+// past any damage to the records of a batch that has no producer.
 func (d *derived) replay(into *derivation, from, until record.Offset) error {
 	for _, s := range d.segments {
 		if s.end.next <= from || s.base >= until {
@@ -97,14 +98,19 @@ func (d *derived) replay(into *derivation, from, until record.Offset) error {
 			return err
 		}
 		for w := d.walk(&s, before.end, batchWindow); w.more(); {
-			batch, err := w.header()
-			if err != nil || batch.BaseOffset() >= until {
+			batch, err := w.likeness()
+			if batch == nil && errors.Is(err, ErrDamaged) {
+				if header, _ := w.passable(); header != nil && header.Producer().ID < 0 {
+					batch = header
+				}
+			}
+			if batch == nil {
 				return err
 			}
+			if batch.BaseOffset() >= until {
+				return nil
+			}
 			if batch.Producer().ID >= 0 {
-				if batch, err = w.batch(); err != nil {
-					return err
-				}
 				if err := d.replayBatch(into, batch); err != nil {
 					return err
 				}

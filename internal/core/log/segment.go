@@ -17,6 +17,8 @@ type mark struct {
 	next         record.Offset
 	pos          int64
 	maxTimestamp int64
+	// jumps sums the base offsets of the batches that follow a gap, as a checksum of where they lie.
+	jumps int64
 }
 
 // bound holds for a segment's marks up to some point and for none after it.
@@ -27,7 +29,10 @@ func upTo(offset record.Offset) bound {
 }
 
 func (m mark) after(header record.Batch) mark {
-	return mark{header.NextOffset(), m.pos + int64(header.Size()), max(m.maxTimestamp, header.MaxTimestamp())}
+	if header.BaseOffset() != m.next {
+		m.jumps += int64(header.BaseOffset())
+	}
+	return mark{header.NextOffset(), m.pos + int64(header.Size()), max(m.maxTimestamp, header.MaxTimestamp()), m.jumps}
 }
 
 // summary is what a scan of a segment finds, and what the recovery point keeps of it.
@@ -41,7 +46,7 @@ type summary struct {
 }
 
 func emptySummary(base record.Offset) summary {
-	return summary{base: base, end: mark{base, 0, noTimestamp}, firstTimestamp: noTimestamp}
+	return summary{base: base, end: mark{next: base, maxTimestamp: noTimestamp}, firstTimestamp: noTimestamp}
 }
 
 func (s *summary) start() mark { return emptySummary(s.base).end }
@@ -104,11 +109,10 @@ func (s *snapshot) cutTo(prefix summary) snapshot {
 // segment is the loop's state of one file. Its memory does not depend on the file's size.
 type segment struct {
 	snapshot
-	tail      []mark // after each of the newest batches; ends with end
+	tail      []mark      // after each of the newest batches; ends with end
+	tailTimes []host.Time // when each of those batches was appended
 	syncedPos int64
-	foreign   int64  // bytes below this were neither written nor scanned by this process
-	checked   extent // the foreign bytes that were last verified
-	reindexed bool   // tried once, which is enough if the damage is in the segment itself
+	reindexed bool // tried once, which is enough if the damage is in the segment itself
 	opened    host.Time
 	written   host.Time
 }
@@ -116,26 +120,21 @@ type segment struct {
 type extent struct{ from, to int64 }
 
 func newSegment(s snapshot, now host.Time) *segment {
-	return &segment{snapshot: s, tail: []mark{s.end}, syncedPos: s.end.pos, opened: now, written: now}
+	made := &segment{snapshot: s, syncedPos: s.end.pos, opened: now, written: now}
+	made.forgetTail()
+	return made
 }
 
-func (s *segment) remember(batches int) {
-	if len(s.tail) >= 2*batches {
-		s.tail = s.tail[:copy(s.tail, s.tail[len(s.tail)-batches:])]
+func (s *segment) remember(batches int, now host.Time) {
+	if drop := len(s.tail) - batches; drop >= batches {
+		s.tail, s.tailTimes = slices.Delete(s.tail, 0, drop), slices.Delete(s.tailTimes, 0, drop)
 	}
-	s.tail = append(s.tail, s.end)
+	s.tail, s.tailTimes = append(s.tail, s.end), append(s.tailTimes, now)
 }
 
-func (s *segment) forgetTail() { s.tail = []mark{s.end} }
+func (s *segment) forgetTail() { s.tail, s.tailTimes = []mark{s.end}, []host.Time{s.written} }
 
 // searchMarks returns the index of the last mark within the bound, or -1.
 func searchMarks(marks []mark, within bound) int {
 	return sort.Search(len(marks), func(i int) bool { return !within(marks[i]) }) - 1
-}
-
-func (s *segment) noteChecked(e extent) {
-	if e.from <= s.checked.to && s.checked.from <= e.to {
-		e = extent{min(e.from, s.checked.from), max(e.to, s.checked.to)}
-	}
-	s.checked = e
 }

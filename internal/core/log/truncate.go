@@ -98,7 +98,6 @@ func (l *Log) adopt(kept []snapshot) {
 		segments[i].snapshot = kept[i]
 	}
 	segments[last] = newSegment(kept[last], l.env.Now())
-	segments[last].foreign = min(l.segments[last].foreign, kept[last].end.pos)
 	l.setSegments(segments)
 	l.synced, l.sincePoint, l.pointStale = l.End(), 0, true
 }

@@ -30,9 +30,20 @@ func checkHeader(header record.Batch, next record.Offset) error {
 	return nil
 }
 
-func damage(name string, at mark, cause error) error {
-	return fmt.Errorf("%w: %s at offset %d (byte %d): %w", ErrDamaged, name, at.next, at.pos, cause)
+// damageError says where stored bytes are not what was written.
+type damageError struct {
+	file  string
+	at    mark
+	cause error
 }
+
+func damage(name string, at mark, cause error) error { return &damageError{name, at, cause} }
+
+func (e *damageError) Error() string {
+	return fmt.Sprintf("%v: %s at offset %d (byte %d): %v", ErrDamaged, e.file, e.at.next, e.at.pos, e.cause)
+}
+
+func (e *damageError) Unwrap() []error { return []error{ErrDamaged, e.cause} }
 
 // walker steps through a segment's batches. What it returns lasts until its next call.
 type walker struct {
@@ -42,17 +53,22 @@ type walker struct {
 	limit  mark // nothing lies beyond its position and offset
 	window int
 
+	// Headers are held against known as far as that goes, and then against the other two.
+	known  summary
+	epoch  record.Epoch // of the last batch
+	expect Expectation
+
 	buffer    []byte
 	bufferPos int64
 }
 
 func (st store) walk(s *snapshot, from mark, window int) *walker {
-	return &walker{file: s.file, name: st.segmentName(s.base), at: from, limit: s.end, window: window}
+	return &walker{file: s.file, name: st.segmentName(s.base), at: from, limit: s.end, window: window, known: s.summary}
 }
 
 func (w *walker) more() bool { return w.at.pos < w.limit.pos }
 
-func (w *walker) skip(header record.Batch) { w.at = w.at.after(header) }
+func (w *walker) skip(header record.Batch) { w.at, w.epoch = w.at.after(header), header.LeaderEpoch() }
 
 // header returns the header of the batch that the walker stands before.
 func (w *walker) header() (record.Batch, error) {
@@ -60,14 +76,8 @@ func (w *walker) header() (record.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkHeader(header, w.at.next); err != nil {
+	if err := w.vet(header); err != nil {
 		return nil, damage(w.name, w.at, err)
-	}
-	if w.at.pos+int64(header.Size()) > w.limit.pos {
-		return nil, damage(w.name, w.at, record.ErrTorn)
-	}
-	if header.NextOffset() > w.limit.next {
-		return nil, damage(w.name, w.at, fmt.Errorf("offset %d is past the end", header.LastOffset()))
 	}
 	return header, nil
 }
@@ -86,6 +96,25 @@ func (w *walker) batch() (record.Batch, error) {
 		return nil, damage(w.name, w.at, err)
 	}
 	return batch, nil
+}
+
+func (w *walker) step(hasty bool) (record.Batch, error) {
+	if hasty {
+		return w.header()
+	}
+	return w.passable()
+}
+
+// verifyTo walks up to a position, or stops before the first damage.
+func (w *walker) verifyTo(pos int64) error {
+	for w.at.pos < pos {
+		batch, err := w.batch()
+		if err != nil {
+			return err
+		}
+		w.skip(batch)
+	}
+	return nil
 }
 
 func (w *walker) peek(n int) (record.Batch, error) {

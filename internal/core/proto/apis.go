@@ -37,6 +37,7 @@ var (
 	describeProducersAPI    = define[DescribeProducersRequest, DescribeProducersResponse]("describe_producers", ClientToBroker)
 	replicaFetchAPI         = define[ReplicaFetchRequest, ReplicaFetchResponse]("replica_fetch", NodeToBroker)
 	replicaLogsAPI          = define[ReplicaLogsRequest, ReplicaLogsResponse]("replica_logs", NodeToBroker)
+	replicaCopyAPI          = define[ReplicaCopyRequest, ReplicaCopyResponse]("replica_copy", NodeToBroker)
 	writeTxnMarkersAPI      = define[WriteTxnMarkersRequest, WriteTxnMarkersResponse]("write_txn_markers", NodeToBroker)
 	verifyTxnAPI            = define[VerifyTxnRequest, VerifyTxnResponse]("verify_txn", NodeToBroker)
 	registerBrokerAPI       = define[RegisterBrokerRequest, RegisterBrokerResponse]("register_broker", NodeToController)
@@ -58,7 +59,7 @@ var APIs = []*API{
 	offsetDeleteAPI, initProducerIDAPI, addPartitionsToTxnAPI, addOffsetsToTxnAPI, txnOffsetCommitAPI, endTxnAPI,
 	describeProducersAPI, describeControllersAPI, alterControllersAPI,
 
-	replicaFetchAPI, replicaLogsAPI, writeTxnMarkersAPI, verifyTxnAPI,
+	replicaFetchAPI, replicaLogsAPI, replicaCopyAPI, writeTxnMarkersAPI, verifyTxnAPI,
 
 	registerBrokerAPI, brokerHeartbeatAPI, fetchMetadataAPI, alterPartitionAPI, forwardAPI, raftAPI,
 	describeQuorumAPI, allocateProducerIDsAPI,
@@ -99,6 +100,7 @@ func (*EndTxnRequest) API() *API               { return endTxnAPI }
 func (*DescribeProducersRequest) API() *API    { return describeProducersAPI }
 func (*ReplicaFetchRequest) API() *API         { return replicaFetchAPI }
 func (*ReplicaLogsRequest) API() *API          { return replicaLogsAPI }
+func (*ReplicaCopyRequest) API() *API          { return replicaCopyAPI }
 func (*WriteTxnMarkersRequest) API() *API      { return writeTxnMarkersAPI }
 func (*VerifyTxnRequest) API() *API            { return verifyTxnAPI }
 func (*RegisterBrokerRequest) API() *API       { return registerBrokerAPI }

@@ -80,3 +80,18 @@ type ReplicaLog struct {
 	LastEpoch   record.Epoch  `msgpack:"last_epoch"`
 	EndOffset   record.Offset `msgpack:"end_offset"`
 }
+
+// ReplicaCopyRequest asks any replica for the batches From up to To, which the caller's log has
+// damaged. It is refused unless that replica has the last of them in the same leader epoch.
+type ReplicaCopyRequest struct {
+	PartitionID `msgpack:",inline"`
+	From        record.Offset `msgpack:"from"`
+	To          record.Offset `msgpack:"to"`
+	Epoch       record.Epoch  `msgpack:"epoch"`
+}
+
+// ReplicaCopyResponse has the first of those batches, or none if compaction has left none.
+type ReplicaCopyResponse struct {
+	Status  `msgpack:",inline"`
+	Records []byte `msgpack:"records"`
+}

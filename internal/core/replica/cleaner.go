@@ -79,7 +79,7 @@ func (r *Replica) cleanedEverywhere() record.Offset {
 }
 
 func (r *Replica) compactionDue() (log.Dirt, bool) {
-	if !r.settings.Compact || r.paused || r.closed || r.uncleanable {
+	if !r.settings.Compact || r.paused || r.closed || r.uncleanable || len(r.repairs) > 0 {
 		return log.Dirt{}, false
 	}
 	dirt := r.log.Dirt(r.compaction())
@@ -92,7 +92,9 @@ func (r *Replica) compact(done func(progressed bool)) {
 		done(false)
 		return
 	}
+	r.compacting = true
 	r.log.Compact(r.compaction(), func(c log.Compacted, err error) {
+		r.compacting = false
 		switch {
 		case r.closed || errors.Is(err, log.ErrChanged):
 		case errors.Is(err, log.ErrDamaged):

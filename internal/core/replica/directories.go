@@ -30,7 +30,7 @@ func (s *Set) reconcile(name proto.TopicPartition) {
 		s.remove(name)
 	case wanted == nil:
 		// What the metadata does not account for stays: the metadata may be what is damaged.
-	case onDisk && !stored.IsZero() && stored != wanted.TopicID:
+	case onDisk && !log.MayBelong(stored, wanted.TopicID):
 		s.setAside(log.Found{TopicPartition: name, TopicID: stored})
 	case !s.unusable[name]:
 		s.open(name, wanted)
@@ -79,7 +79,9 @@ func (s *Set) WhenOpen(name proto.TopicPartition, then func()) {
 func (s *Set) open(name proto.TopicPartition, state *metadata.Partition) {
 	end := s.begin(name)
 	settings := s.topicSettings(name.Topic)
-	log.Open(s.Env, s.FS, name, state.TopicID, logOptions(settings), s.Codecs, func(opened *log.Log, err error) {
+	options := logOptions(settings)
+	options.Expect = log.Expectation{Gapless: !settings.Compact, UnusedEpoch: state.LeaderEpoch + 1}
+	log.Open(s.Env, s.FS, name, state.TopicID, options, s.Codecs, func(opened *log.Log, err error) {
 		if err != nil {
 			s.writeFailed(err)
 			s.retryOpen(name, state.TopicID)
@@ -89,15 +91,25 @@ func (s *Set) open(name proto.TopicPartition, state *metadata.Partition) {
 		if torn := opened.TornBytes(); torn > 0 {
 			s.Env.Emit(event.TailCut{Partition: name, Broker: s.Self, End: opened.End(), Bytes: torn})
 		}
+		for _, file := range opened.Ignored() {
+			s.Env.Emit(event.FileIgnored{Broker: s.Self, File: file})
+		}
+		saved := s.savedWatermarks[state.PartitionID]
+		if opened.End() < saved.End {
+			s.Env.Emit(event.LogShortened{Partition: name, Broker: s.Self, End: opened.End(), Was: saved.End})
+			s.OnShortened()
+		}
 		opened.OnFailure(s.writeFailed)
 		r := &Replica{set: s, name: name, log: opened, state: state, settings: settings, syncedAt: s.Env.Now()}
-		r.setHighWatermark(s.savedWatermarks[state.PartitionID])
+		r.setHighWatermark(saved.Offset)
 		if s.closing != nil {
 			r.close(true, func(error) { end() })
 			return
 		}
 		delete(s.savedWatermarks, state.PartitionID)
 		s.replicas[name] = r
+		s.watermarksChanged = s.watermarksChanged || saved.End > 0
+		opened.OnDamage(r.damaged)
 		end()
 	})
 }

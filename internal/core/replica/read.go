@@ -77,6 +77,8 @@ func (r *Replica) readStatus(leading *leadership, err error) proto.Status {
 	switch {
 	case r.leading != leading || errors.Is(err, log.ErrChanged):
 		return proto.Status{Code: proto.NotLeaderOrFollower}
+	case errors.Is(err, log.ErrDamaged) && len(r.repairs) > 0: // which have events of their own
+		return proto.StatusOf(err, proto.KafkaStorageError)
 	case err != nil:
 		r.set.diskFailed(err, false)
 		return proto.StatusOf(err, proto.KafkaStorageError)

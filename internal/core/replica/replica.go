@@ -41,6 +41,8 @@ type Replica struct {
 	leaderCleaned  record.Offset // how far all replicas have compacted, by a leader's last word
 	followingStart bool          // the log start is on its way to the leader's
 	uncleanable    bool
+	compacting     bool
+	repairs        map[record.Offset]*repair // by segment
 
 	sending, receiving *throttle // nil unless one applies
 	heldBack           bool      // it waits for receiving

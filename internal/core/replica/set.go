@@ -30,6 +30,8 @@ type Options struct {
 	VerifyTxn func(*proto.VerifyTxnRequest, func(proto.Status))
 	// OnSettled is called when the last log that was being opened or removed is done.
 	OnSettled func()
+	// OnShortened is called when a log has lost records since the broker stopped cleanly.
+	OnShortened func()
 }
 
 // Set is all the replicas of one broker.
@@ -60,7 +62,7 @@ type Set struct {
 
 	applicants int // that wait at all the leaders' gates
 
-	savedWatermarks   map[proto.PartitionID]record.Offset // of logs not yet opened
+	savedWatermarks   map[proto.PartitionID]watermark // of logs not yet opened
 	watermarksChanged bool
 	savingWatermarks  bool
 
@@ -70,13 +72,15 @@ type Set struct {
 // Stored is what a data directory holds of replicas.
 type Stored struct {
 	logs       []log.Found
-	watermarks map[proto.PartitionID]record.Offset
+	watermarks map[proto.PartitionID]watermark
+	unsound    bool // the watermarks' file
 }
 
 // Load lists a data directory. It blocks, so it belongs in a job.
-func Load(fs disk.FS) (Stored, error) {
-	logs, err := log.List(fs)
-	return Stored{logs: logs, watermarks: readWatermarks(fs)}, err
+func Load(fs disk.FS) (stored Stored, err error) {
+	stored.watermarks, stored.unsound = readWatermarks(fs)
+	stored.logs, err = log.List(fs)
+	return stored, err
 }
 
 // NewSet returns a set that opens nothing until it is given metadata.
@@ -99,6 +103,9 @@ func NewSet(options Options, stored Stored) *Set {
 	s.proposer.set = s
 	for _, found := range stored.logs {
 		s.unopened[found.TopicPartition] = found.TopicID
+	}
+	if stored.unsound {
+		s.Env.Emit(event.FileIgnored{Broker: s.Self, File: watermarksFile})
 	}
 	s.startUpkeep()
 	return s
@@ -186,13 +193,17 @@ func (s *Set) Leader(name proto.TopicPartition, epoch *record.Epoch) (*Replica, 
 	return r, proto.Status{}
 }
 
+func (s *Set) byID(id proto.PartitionID) *Replica {
+	if topic := s.image.TopicByID(id.TopicID); topic != nil {
+		return s.replicas[proto.TopicPartition{Topic: topic.Name, Partition: id.Partition}]
+	}
+	return nil
+}
+
 // DescribeLog says where a log ends, for an election that goes by the longest.
 func (s *Set) DescribeLog(id proto.PartitionID) proto.ReplicaLog {
 	described := proto.ReplicaLog{PartitionID: id}
-	var r *Replica
-	if topic := s.image.TopicByID(id.TopicID); topic != nil {
-		r = s.replicas[proto.TopicPartition{Topic: topic.Name, Partition: id.Partition}]
-	}
+	r := s.byID(id)
 	if r == nil || r.paused {
 		described.Code = proto.NotLeaderOrFollower
 		return described

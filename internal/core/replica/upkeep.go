@@ -14,6 +14,7 @@ func (s *Set) startUpkeep() {
 	s.every(s.settings.RetentionCheckInterval, s.eachReplica((*Replica).applyRetention))
 	s.every(s.settings.ProducerExpirationCheck, s.eachReplica((*Replica).expireProducers))
 	s.restCleaner()
+	s.scrubAfter(firstScrub)
 	s.every(s.settings.WatermarkCheckpointInterval, func() {
 		if s.watermarksChanged && !s.savingWatermarks {
 			s.saveWatermarks(s.sorted(), s.settle)

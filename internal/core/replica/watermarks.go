@@ -3,7 +3,7 @@ package replica
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
+	"errors"
 	"maps"
 
 	"github.com/glasslog/glasslog/internal/core/disk"
@@ -27,43 +27,42 @@ type watermark struct {
 	TopicID   string        `json:"topic_id"`
 	Partition int32         `json:"partition"`
 	Offset    record.Offset `json:"offset"`
+	// End is where the log ended, if it was synced and closed.
+	End record.Offset `json:"end,omitempty"`
 }
 
 // readWatermarks returns what it can. A watermark that starts too low hides records until
 // the ISR has fetched again, and loses none, so a damaged file is no reason to stay down.
-func readWatermarks(fs disk.FS) map[proto.PartitionID]record.Offset {
-	offsets := map[proto.PartitionID]record.Offset{}
+func readWatermarks(fs disk.FS) (found map[proto.PartitionID]watermark, unsound bool) {
+	found = map[proto.PartitionID]watermark{}
 	var saved watermarks
-	data, err := disk.ReadFile(fs, watermarksFile)
-	if err != nil || json.Unmarshal(data, &saved) != nil || saved.Version != watermarksVersion {
-		return offsets
+	if err := disk.ReadJSON(fs, watermarksFile, watermarksVersion, &saved); err != nil {
+		return found, errors.Is(err, disk.ErrUnsound)
 	}
 	for _, w := range saved.Partitions {
 		if id, err := proto.ParseUUID(w.TopicID); err == nil {
-			offsets[proto.PartitionID{TopicID: id, Partition: w.Partition}] = w.Offset
+			found[proto.PartitionID{TopicID: id, Partition: w.Partition}] = w
 		}
 	}
-	return offsets
+	return found, false
 }
 
 func (s *Set) saveWatermarks(replicas []*Replica, done func()) {
 	saved := watermarks{Version: watermarksVersion}
 	for _, id := range order.Sorted(maps.Keys(s.savedWatermarks), comparePartitionIDs) {
 		if !s.released(id.TopicID, id.Partition) {
-			saved.Partitions = append(saved.Partitions, watermark{id.TopicID.String(), id.Partition, s.savedWatermarks[id]})
+			saved.Partitions = append(saved.Partitions, s.savedWatermarks[id])
 		}
 	}
 	for _, r := range replicas {
-		saved.Partitions = append(saved.Partitions, watermark{r.state.TopicID.String(), r.name.Partition, r.highWatermark})
+		w := watermark{TopicID: r.state.TopicID.String(), Partition: r.name.Partition, Offset: r.highWatermark}
+		if r.closed {
+			w.End = r.log.Synced()
+		}
+		saved.Partitions = append(saved.Partitions, w)
 	}
 	s.watermarksChanged, s.savingWatermarks = false, true
-	s.Env.Go(host.JobSync, func() error {
-		data, err := json.Marshal(saved)
-		if err != nil {
-			return err
-		}
-		return disk.WriteFile(s.FS, watermarksFile, data)
-	}, func(err error) {
+	s.Env.Go(host.JobSync, func() error { return disk.WriteJSON(s.FS, watermarksFile, saved) }, func(err error) {
 		s.savingWatermarks = false
 		if err != nil {
 			s.watermarksChanged = true

@@ -189,6 +189,7 @@ var replicaFields = fields[replicaIn]{
 	"in_isr":   func(r replicaIn) int64 { return oneIf(slices.Contains(r.ISR, r.broker.node.ID)) },
 	"in_elr":   func(r replicaIn) int64 { return oneIf(slices.Contains(r.ELR, r.broker.node.ID)) },
 	"bytes":    func(r replicaIn) int64 { return r.broker.log(r.name).Bytes() },
+	"flipped":  func(r replicaIn) int64 { return int64(r.broker.log(r.name).Flips()) },
 	"segments": func(r replicaIn) int64 { return int64(r.broker.log(r.name).Segments()) },
 	"stored":   func(r replicaIn) int64 { return r.broker.log(r.name).Records() },
 }

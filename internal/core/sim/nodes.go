@@ -192,6 +192,8 @@ func (n *brokerNode) diskChanged(op disk.Op, name string) {
 	}
 	switch log := n.logs[dir]; {
 	case log == nil:
+	case op == disk.OpOverwrite:
+		delete(n.logs, dir) // It follows only what changes at the ends.
 	case (op == disk.OpAppend || op == disk.OpSync) && strings.HasSuffix(file, ".log"):
 		log.Grow()
 	default:

@@ -40,6 +40,7 @@ var verbs = []verb{
 	{"heal", "", "end every isolate, delay, hold, drop and refuse", compileHeal},
 	{"link", "(WHO | FROM TO) --speed BYTES", "limit a network interface, or one direction of a link, to so many bytes a second", compileLink},
 	{"disk", "WHO [--size BYTES | --free BYTES] [--speed BYTES] [--latency DURATION] [--fail | --repair]", "change a node's disk", compileDisk},
+	{"corrupt", "BROKER --topic T [--partition P] [--offset N] [--in PART] [--bit N]", "flip a bit in a batch that a broker has stored", compileCorrupt},
 	{"wait", "DURATION", "let simulated time pass: 200ms, 45s, 3h", compileWait},
 	{"step", "N", "let N events happen", compileStep},
 	{"until", "CONDITION [--timeout 5m]", "wait for a condition, such as ledger.acked >= 10", compileUntil},

@@ -69,7 +69,7 @@ func startCapped(t *testing.T, args ...string) *capped {
 	t.Cleanup(func() {
 		c.expectService()
 		bystander.Close()
-		<-c.failed
+		_ = <-c.failed // that it was closed
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.command.Process.Pid))
 		c.must(err)
 		kib := func(field string) int {

@@ -142,7 +142,7 @@ func (l *Log) write(line slog.Record) {
 func levelOf(e event.Event) slog.Level {
 	warn := false
 	switch e := e.(type) {
-	case event.CompactionFailed, event.DiskFailed:
+	case event.CompactionFailed, event.DiskFailed, event.DamageFound, event.RepairDelayed:
 		return slog.LevelError
 	case event.MemberRemoved:
 		warn = e.Cause != event.RemovalLeft && e.Cause != event.RemovalReplaced
@@ -161,7 +161,7 @@ func levelOf(e event.Event) slog.Level {
 		warn = e.Cause != event.ControlledShutdown
 	case event.LeaderLost:
 		warn = e.Cause != event.ControlledShutdown
-	case event.FollowerLagging, event.TailCut, event.WriteUnconfirmed, event.ReplicaSetAside, event.ControllerUnreachable:
+	case event.FileIgnored, event.LogShortened, event.FollowerLagging, event.TailCut, event.WriteUnconfirmed, event.ReplicaSetAside, event.ControllerUnreachable:
 		warn = true
 	}
 	if warn {

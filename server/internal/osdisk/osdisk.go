@@ -220,6 +220,29 @@ func (d *directory) detach(name string) {
 	}
 }
 
+// Overwrite has a descriptor of its own, since those of the handles can only append.
+func (d *directory) Overwrite(name string, pos int64, p []byte) error {
+	if err := checkName("overwrite", name); err != nil {
+		return err
+	}
+	defer d.pool.slowTurn()()
+	file, err := d.root.OpenFile(name, os.O_WRONLY, fileMode)
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err == nil && (pos < 0 || pos+int64(len(p)) > info.Size()) {
+		err = &fs.PathError{Op: "overwrite", Path: name, Err: fs.ErrInvalid}
+	}
+	if err == nil {
+		_, err = file.WriteAt(p, pos)
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	return translate(errors.Join(err, file.Close()))
+}
+
 func (d *directory) SyncDir(name string) error {
 	defer d.pool.slowTurn()()
 	dir, err := d.root.Open(name)

@@ -22,7 +22,9 @@ func (a *Auditor) whole(name proto.TopicPartition) *partition {
 func (a *Auditor) Whole(name proto.TopicPartition) bool { return a.whole(name) != nil }
 
 // Open reports whether a partition has a transaction with no committed marker, even if its records are deleted.
-func (a *Auditor) Open(name proto.TopicPartition) bool { return a.Whole(name) && len(a.byName[name].open) > 0 }
+func (a *Auditor) Open(name proto.TopicPartition) bool {
+	return a.Whole(name) && len(a.byName[name].open) > 0
+}
 
 // Reading is a record that a consumer has polled.
 type Reading struct {

@@ -1,7 +1,8 @@
 // Package logindex looks at a replica's segment files from outside its broker.
 //
 // An Index trusts nothing but the bytes on the disk, so it also works for a broker that is
-// down. It shares those bytes, and a Refresh costs only as much as has changed.
+// down. It shares those bytes, and a Refresh costs only as much as has changed. It sees
+// them as they were written, without the bits that a lab has flipped.
 package logindex
 
 import (
@@ -42,6 +43,9 @@ type Stored struct {
 	tally   int64 // a running count of records, its own included
 }
 
+// Place is the file that the batch is in, and where it begins there.
+func (s Stored) Place() (file string, pos int64) { return s.segment.path, s.end - int64(len(s.Batch)) }
+
 type segment struct {
 	name, path string
 	base       record.Offset
@@ -50,7 +54,7 @@ type segment struct {
 
 // New returns an index that is empty until refreshed. It is good until the power is cut.
 func New(memory *disk.Memory, tp proto.TopicPartition) *Index {
-	return &Index{disk: memory, files: memory.Peek(), name: tp, dir: tp.String(), version: 1, rebounded: true, relisted: true}
+	return &Index{disk: memory, files: memory.AsWritten(), name: tp, dir: tp.String(), version: 1, rebounded: true, relisted: true}
 }
 
 // Touch says that a file in the replica's directory is changing or, given "", the directory.
@@ -183,6 +187,14 @@ func (x *Index) Bounds() log.Bounds { return x.bounds }
 
 // Segments counts the files.
 func (x *Index) Segments() int { return len(x.segments) }
+
+// Flips counts the flipped bits in the segments.
+func (x *Index) Flips() (count int) {
+	for _, s := range x.segments {
+		count += x.disk.Flips(s.path)
+	}
+	return count
+}
 
 func (x *Index) base() record.Offset {
 	if len(x.segments) == 0 {

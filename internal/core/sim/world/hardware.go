@@ -85,6 +85,9 @@ func (m *Machine) SetDrive(d Drive) {
 // jobTime is how long a job takes that starts now. A sync writes out whatever the files have
 // grown by since the one before it.
 func (m *Machine) jobTime(kind host.JobKind) time.Duration {
+	if kind == host.JobScrub {
+		return time.Millisecond // Not drawn, so that a scrub which finds nothing changes no run.
+	}
 	d := jobTimes[kind].draw(m.hardware) + m.drive.Latency
 	if kind == host.JobSync && m.isNode() {
 		m.measure()
