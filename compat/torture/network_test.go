@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"net"
 	"os"
@@ -29,7 +30,7 @@ func listen(conn net.Conn) *string {
 	heard := new(string)
 	go func() {
 		for letter := make([]byte, 1); ; *heard += string(letter) {
-			if _, err := conn.Read(letter); err == io.EOF {
+			if _, err := conn.Read(letter); errors.Is(err, io.EOF) {
 				*heard += "$"
 				return
 			}

@@ -170,10 +170,10 @@ func (c *checker) node(node ast.Node) {
 	}
 }
 
-// noteSorted excuses the call that is the first argument of slices.Sorted or SortedFunc.
+// noteSorted excuses the call that is the first argument of slices.Sorted, SortedFunc or order.Sorted.
 func (c *checker) noteSorted(call *ast.CallExpr) {
 	sorter := c.pkg.TypesInfo.Uses[calledName(call)]
-	if sorter == nil || sorter.Pkg() == nil || sorter.Pkg().Path() != "slices" {
+	if sorter == nil || sorter.Pkg() == nil || sorter.Pkg().Path() != "slices" && sorter.Pkg().Path() != module+"/internal/core/order" {
 		return
 	}
 	if sorter.Name() == "Sorted" || sorter.Name() == "SortedFunc" {

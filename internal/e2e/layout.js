@@ -1,6 +1,6 @@
 // Lists the text on the page that overlaps other text, or is cut off at a side that does not scroll.
 (() => {
-  /** @typedef {{left: number, right: number, top: number, bottom: number, layer: Element | null, text: string}} Line */
+  /** @typedef {{left: number, right: number, top: number, bottom: number, layer: Element | null, text: string, node: Node}} Line */
   const SLACK = 1.5;
 
   /** @type {Map<Element, {left: number, right: number, top: number, bottom: number, layer: Element | null, cuts: boolean}>} */
@@ -39,19 +39,20 @@
   const range = document.createRange();
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
-    const { data, parentElement } = walker.currentNode;
+    const node = walker.currentNode;
+    const { data, parentElement } = node;
     const text = JSON.stringify(data.trim().slice(0, 40));
     if (!data.trim() || !parentElement.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
       continue;
     }
     const frame = frameOf(parentElement);
-    range.selectNode(walker.currentNode);
+    range.selectNode(node);
     for (const box of range.getClientRects()) {
       // A line's box is taller than its letters.
       const inset = box.height / 5;
       const line = {
         left: Math.max(box.left, frame.left), right: Math.min(box.right, frame.right),
-        top: Math.max(box.top + inset, frame.top), bottom: Math.min(box.bottom - inset, frame.bottom), layer: frame.layer, text,
+        top: Math.max(box.top + inset, frame.top), bottom: Math.min(box.bottom - inset, frame.bottom), layer: frame.layer, text, node,
       };
       if (line.bottom - line.top > SLACK && frame.cuts && box.width - (line.right - line.left) > SLACK) {
         faults.add(`${text} is cut off`);
@@ -65,7 +66,8 @@
   lines.forEach((a, i) => {
     for (let j = i + 1; j < lines.length && lines[j].top < a.bottom - SLACK; j++) {
       const b = lines[j];
-      if (a.layer === b.layer && Math.min(a.right, b.right) - Math.max(a.left, b.left) > SLACK) {
+      // Text that ends in an ellipsis has two boxes.
+      if (a.node !== b.node && a.layer === b.layer && Math.min(a.right, b.right) - Math.max(a.left, b.left) > SLACK) {
         faults.add(a.left < b.left ? `${a.text} overlaps ${b.text}` : `${b.text} overlaps ${a.text}`);
       }
     }

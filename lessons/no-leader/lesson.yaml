@@ -6,7 +6,7 @@ seed: 1
 setup: |
   lab cluster --config eligible.leader.replicas.version=0 --config log.retention.check.interval.ms=1000
   kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders --replica-assignment 1:2:3 --config min.insync.replicas=1 --config segment.ms=5000
-  lab disk 1 --size 100KB; lab disk 2 --size 500KB; lab disk 3 --size 500KB
+  lab disk 1 --size 110KB; lab disk 2 --size 500KB; lab disk 3 --size 500KB
   lab produce shop --topic orders --rate 5 --count 160 --size 1000
   lab wait 8s
   lab stop 2; lab stop 3

@@ -115,7 +115,7 @@ func (l Log) ofGroup(entry event.Entry) []int {
 		if e.Error == proto.UnknownMemberID.String() {
 			return either(l.expulsion(e.Group, entry.Source), answer)
 		}
-		if e.Error == proto.CoordinatorNotAvailable.String() {
+		if e.Error == proto.CoordinatorNotAvailable.String() || e.Error == proto.RequestTimedOut.String() {
 			answer = either(answer, l.life(entry.Source).last(from(entry.Source, kind(event.CoordinatorLost{}))))
 		}
 		return either(answer, l.cut(entry.Source, anyBroker, entry.AtMs-momentMs))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -69,9 +70,11 @@ func (r *rig) wantOnlySound(batches []record.Batch, context string) (failed int)
 			failed++
 			continue
 		}
-		r.must(err)
+		if r.must(err); slice.Len == 0 {
+			r.t.Fatalf("%s: the read from %d was given nothing, and no error", context, batch.BaseOffset())
+		}
 		data, err := slice.File.Bytes(slice.Pos, slice.Len)
-		if r.must(err); len(data) == 0 || !bytes.HasPrefix(slices.Concat(batches[i:]...), data) {
+		if r.must(err); !bytes.HasPrefix(slices.Concat(batches[i:]...), data) {
 			r.t.Fatalf("%s: the read from %d was given other bytes than were written", context, batch.BaseOffset())
 		}
 	}
@@ -99,6 +102,13 @@ func TestAnyFlippedBitIsNeverServedAndIsMended(t *testing.T) {
 				r := rigWith(t, batches)
 				r.must(r.disk.Flip(firstSegment, int64(victim*unit*8+bit)))
 				c.restart(r)
+				if c.name == "crashed" && victim == 5 && bit == 120 {
+					// Epochs 0, 1, 0, 1: either of the middle two may be the flipped one, and nothing vouches.
+					if kept := r.file(fmt.Sprintf("%s/%020d%s", path.Dir(firstSegment), 4, damagedSuffix)); r.End() != 4 || len(kept) != 8*unit {
+						t.Fatalf("%s: the log ends at %d, and %d bytes were put aside", context, r.End(), len(kept))
+					}
+					continue
+				}
 				reported := false
 				r.OnDamage(func(_, _ record.Offset) { reported = true })
 				if failed := r.wantOnlySound(batches, context); failed == 0 || c.stride == 1 && failed > 1 || !reported || r.End() != peer.End() {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/glasslog/glasslog/internal/codec"
 	"github.com/glasslog/glasslog/internal/core/sim"
 	"github.com/glasslog/glasslog/internal/core/view"
 )
@@ -45,7 +46,7 @@ func withSomeOf(random *rand.Rand, command string, flags ...string) string {
 func TestAnyMixOfFlagsComesToAnEnd(t *testing.T) {
 	clients := []string{"q", "s", "r", "c-1", "c-2"}
 	for seed := range 2 * *seeds {
-		a := trial{t, seed, rand.New(rand.NewPCG(seed, 1)), newLab(seed)}
+		a := trial{t, seed, rand.New(rand.NewPCG(seed, 1)), sim.New(sim.Options{Seed: seed, Codecs: codec.All, Witness: true})}
 		sending := []string{"--txn", "--txn-size 4", "--abort", "--key-count 3", "--tombstones", "--suffixes 2", "--crash-at 9", "--hang-at 20"}
 		a.run(`lab cluster --config offsets.topic.num.partitions=1 --config transaction.state.log.num.partitions=1
 kafka-topics.sh --create --topic t --partitions 2

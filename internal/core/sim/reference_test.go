@@ -35,7 +35,7 @@ func TestTheReferenceHasEveryVerbAndFlag(t *testing.T) {
 	reference := readReference(t)
 	_, common, _ := strings.Cut(reference, "### Clients")
 	common, _, _ = strings.Cut(common, "####")
-	taken := []string{"--seed", "--json", "--bootstrap-server", "--timeout-ms", "--files", "--create", "--replica-assignment"}
+	taken := []string{"--seed", "--json", "--swarm", "--bootstrap-server", "--timeout-ms", "--files", "--create", "--replica-assignment"}
 	for old := range oldFlags {
 		taken = append(taken, old[1])
 	}

@@ -69,7 +69,7 @@ func startCapped(t *testing.T, args ...string) *capped {
 	t.Cleanup(func() {
 		c.expectService()
 		bystander.Close()
-		_ = <-c.failed // that it was closed
+		t.Log("the bystander ended with:", <-c.failed)
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.command.Process.Pid))
 		c.must(err)
 		kib := func(field string) int {

@@ -192,7 +192,7 @@ func TestHaltExitsWithItsCause(t *testing.T) {
 	node := start(t, "serve", "--data", dir, "--listen", anyPort)
 	node.ready()
 	node.signal(syscall.SIGTERM).expectExit(0, "")
-	write(t, filepath.Join(dir, "broker.json"), "{")
+	write(t, filepath.Join(dir, "broker.json"), `{"version":2}`)
 	node = start(t, "serve", "--data", dir, "--listen", anyPort)
 	node.expectExit(exitFailure, "broker.json")
 	contains(t, node.stderr.String(), "broker 1 halted")
