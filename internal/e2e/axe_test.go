@@ -57,7 +57,7 @@ func TestInspectingFindsFaultsOfAccessAndLayout(t *testing.T) {
 	evaluate[bool](p, `document.querySelector("h1").style.color = "light-dark(#000, #222)",
 		document.querySelector(".top").append(document.createElement("button")), true`)
 	evaluate[bool](p, `document.querySelector(".brand").style.marginRight = "-60px",
-		Object.assign(document.querySelector("h1").style, {width: "30px", overflow: "hidden"}), true`)
+		Object.assign(document.querySelector("h1").style, {width: "30px", overflow: "hidden", flex: "none"}), true`)
 	found := strings.Join(append(p.violations(), evaluate[[]string](p, layoutCheck)...), "\n")
 	for _, want := range []string{"dark: color-contrast at h1", "light: button-name", `"glasslog" overlaps "Course"`, `"Sandbox" is cut off`} {
 		if !strings.Contains(found, want) {

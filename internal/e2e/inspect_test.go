@@ -44,7 +44,7 @@ func (p *page) inspect(name string) {
 func (p *page) resize(width, height int64) {
 	p.t.Helper()
 	p.do("resizing", chromedp.EmulateViewport(width, height))
-	p.until(`(map => !map?.parentNode.clientWidth || Math.abs(map.width.baseVal.value + 28 - map.parentNode.clientWidth) <= 1)(document.querySelector("#cluster > svg, .side .cluster > svg"))`)
+	p.until(`(map => !map?.parentNode.clientWidth || Math.abs(map.width.baseVal.value + 28 - map.parentNode.clientWidth) <= 1)(document.querySelector(".cluster > svg"))`)
 }
 
 func (p *page) speak(language string) {
