@@ -61,7 +61,7 @@ func (m clusterMap) conditionOf(p view.Process, brief bool) condition {
 	case p.State == view.Frozen:
 		return condition{"frozen", "‖ ", l.State(p.State)}
 	case p.State == view.Finished:
-		return condition{"plain", "✓ ", m.duty(p, brief)}
+		return condition{"plain", "■ ", m.duty(p, brief)}
 	case p.Isolated:
 		return condition{"risk isolated", "⊘ ", l.Say(words.Isolated)}
 	case p.State != view.Running:

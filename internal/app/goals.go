@@ -10,7 +10,7 @@ import (
 )
 
 // goals is a step's checklist. judge says whether one is met, and may say why not.
-func (g narrator) goals(step *course.Step, judge func(goal int) (met bool, why string)) app.UI {
+func (g narrator) goals(step *course.Step, judge func(goal int) (met bool, why app.UI)) app.UI {
 	if len(step.Goals) == 0 {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (g narrator) goals(step *course.Step, judge func(goal int) (met bool, why s
 		}
 		items = append(items, app.Li().Class(only(met, "met")).Body(
 			span("mark", mark).Role("img").Aria("label", g.w.say(status)),
-			app.Div().Body(g.markup("span", goal.Text), optional(why != "", app.P().Class("label", "unmet").Text(why))),
+			app.Div().Body(g.markup("span", goal.Text), why),
 		))
 	}
 	return app.Div().Class("box").Body(
@@ -34,13 +34,13 @@ func (g narrator) goals(step *course.Step, judge func(goal int) (met bool, why s
 
 // judgedGoals is the checklist after a verdict, if there is one, with or without the figures that fell short.
 func (g narrator) judgedGoals(step *course.Step, verdict *course.Verdict, figures bool) app.UI {
-	return g.goals(step, func(i int) (bool, string) {
+	return g.goals(step, func(i int) (bool, app.UI) {
 		if verdict == nil {
-			return false, ""
+			return false, nil
 		}
 		// A goal of some moment may be untrue at the end for reasons that have nothing to do with its failure.
-		if !figures || !step.Goals[i].AtEnd {
-			return verdict.Met[i], ""
+		if !figures || !step.Goals[i].AtEnd || len(verdict.Unmet[i]) == 0 {
+			return verdict.Met[i], nil
 		}
 		var reasons []string
 		for _, unmet := range verdict.Unmet[i] {
@@ -50,7 +50,12 @@ func (g narrator) judgedGoals(step *course.Step, verdict *course.Verdict, figure
 			}
 			reasons = append(reasons, g.w.say(words.Needs, unmet.Condition, strings.Join(facts, ", ")))
 		}
-		return verdict.Met[i], strings.Join(reasons, "\n")
+		exact := app.P().Text(strings.Join(reasons, "\n"))
+		if len(verdict.Missed[i]) == 0 {
+			return false, app.Div().Class("label", "unmet").Body(exact)
+		}
+		return false, app.Div().Class("label", "unmet").Body(
+			g.markup("span", verdict.Missed[i]), app.Details().Body(app.Summary().Text(g.w.say(words.ExactCheck)), exact))
 	})
 }
 
@@ -62,7 +67,7 @@ func (g *lessonGuide) act(step *course.Step, state *stepState) []app.UI {
 		buttons = append(buttons, w.action(step.ID+"-"+action.ID, g.text(action.Label), action.Script, suggested, func() { state.pressed = i + 1 }))
 	}
 	return []app.UI{
-		g.goals(step, func(i int) (bool, string) { return g.player().Met(step.Goals[i].ID), "" }),
+		g.goals(step, func(i int) (bool, app.UI) { return g.player().Met(step.Goals[i].ID), nil }),
 		app.Div().Class("stack").Body(buttons...),
 		g.help(step, state, nil),
 	}

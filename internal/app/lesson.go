@@ -72,7 +72,8 @@ func (g *lessonGuide) render() app.UI {
 		body = []app.UI{app.P().Class("label").Role("status").Text(w.say(words.CatchingUp))}
 	case g.at < len(g.lesson.Steps):
 		step := &g.lesson.Steps[g.at]
-		body = append(g.step(step), g.scaled(g.at == 0 || step.Kind == course.Challenge))
+		// A challenge has a cluster of its own, which its text describes.
+		body = append(g.step(step), optional(step.Kind != course.Challenge, g.scaled(g.at == 0)))
 	default:
 		body = append([]app.UI{g.standing()}, g.closing()...)
 	}

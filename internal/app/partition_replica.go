@@ -70,6 +70,8 @@ func replicaBadges(l words.Language, p view.Partition, r view.Replica, process v
 	add := func(class, text string) { badges = append(badges, span("badge "+class, text)) }
 	inISR := slices.Contains(p.ISR, r.Broker)
 	switch {
+	case process.State == view.Stopped:
+		add("failure", l.Say(words.StoppedCleanly))
 	case isDown(process.State):
 		add("failure", l.Say(words.Down))
 	case process.State == view.Frozen:

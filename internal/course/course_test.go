@@ -68,7 +68,7 @@ func TestCuttingUpWaitsChangesNothing(t *testing.T) {
 
 func TestGrade(t *testing.T) {
 	stays := goal("stays", "broker.2.up == 0")
-	stays.AtEnd = true
+	stays.AtEnd, stays.Missed = true, course.HTML{course.English: "broker 2 up: {{broker.2.up}}"}
 	step := &course.Step{
 		Goals:   []course.Goal{goal("fault", "broker.1.up == 0"), stays},
 		Outcome: course.HTML{course.English: "up: {{broker.3.up}}"},
@@ -80,6 +80,8 @@ func TestGrade(t *testing.T) {
 	v := course.Grade(step, "lab kill 1\nlab kill 2\nlab start 1\nlab start 2", 5, newLab)
 	if v.Passed || v.Seed != 5 || !slices.Equal(v.Met, []bool{true, false}) || !strings.Contains(v.Script, "lab start 2") {
 		t.Errorf("a state that does not last: %+v", v)
+	} else if got := v.Missed[1][course.English]; got != "broker 2 up: 1" || v.Missed[0] != nil {
+		t.Errorf("what was missed: %v", v.Missed)
 	}
 	for _, slip := range []string{"lab dance", "lab kill 9", "lab kill 'open"} {
 		v := course.Grade(step, "# note\nlab kill 2\n"+slip, 5, newLab)

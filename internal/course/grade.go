@@ -58,6 +58,7 @@ type Verdict struct {
 	Passed  bool
 	Met     []bool    // one for each of the step's Goals
 	Unmet   [][]Unmet // for each goal that was not met, its conditions that are untrue at the end
+	Missed  []HTML    // for each goal that was not met, its Missed, filled from the run
 	Seed    uint64
 	Script  string // the whole run, to replay with Seed
 	Output  string // what the answer and the trial printed
@@ -102,10 +103,11 @@ func try(step *Step, answer string, seed uint64, fresh Lab) Verdict {
 	v.Script = lab.Script()
 	for _, goal := range step.Goals {
 		var unmet []Unmet
+		var missed HTML
 		if !j.met[goal.ID] && v.Err == nil {
-			unmet = Failing(lab, goal.When)
+			unmet, missed = Failing(lab, goal.When), fillFrom(lab, goal.Missed)
 		}
-		v.Met, v.Unmet = append(v.Met, j.met[goal.ID]), append(v.Unmet, unmet)
+		v.Met, v.Unmet, v.Missed = append(v.Met, j.met[goal.ID]), append(v.Unmet, unmet), append(v.Missed, missed)
 	}
 	if v.Passed = v.Err == nil && len(j.met) == len(step.Goals); v.Passed {
 		v.Outcome = fillFrom(lab, step.Outcome)

@@ -28,12 +28,14 @@ type trialLab struct {
 // begin notes where the figures that a step speaks of stand.
 func (l *trialLab) begin(step *Step) error {
 	var figures []string
+	text := step.Outcome[English]
 	for _, goal := range step.Goals {
 		for _, condition := range goal.When {
 			figures = append(figures, Figures(condition)...)
 		}
+		text += goal.Missed[English]
 	}
-	for _, p := range Placeholders(step.Outcome[English]) {
+	for _, p := range Placeholders(text) {
 		figures = append(figures, p.Figure)
 	}
 	l.before = map[string]int64{}

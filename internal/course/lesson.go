@@ -127,6 +127,8 @@ type Goal struct {
 	Anytime bool `json:"anytime,omitempty"`
 	// AtEnd judges a challenge's goal once, when its trial is over.
 	AtEnd bool `json:"at_end,omitempty"`
+	// Missed, if such a goal has it, says in words how a run ended that did not meet it.
+	Missed HTML `json:"missed,omitempty"`
 }
 
 // Counter is a counter-run: the lesson so far, with From replaced by To.

@@ -3,16 +3,18 @@
   /** @typedef {{left: number, right: number, top: number, bottom: number, layer: Element | null, text: string, node: Node}} Line */
   const SLACK = 1.5;
 
-  /** @type {Map<Element, {left: number, right: number, top: number, bottom: number, layer: Element | null, cuts: boolean}>} */
+  /** @type {Map<Element, {left: number, right: number, top: number, bottom: number, layer: Element | null, reach: number[]}>} */
   const frames = new Map();
 
   /**
-   * The box in which an element's content shows, and the ancestor that floats over the page, if any.
+   * The box in which an element's content shows, the ancestor that floats over the page, if any,
+   * and how far to the left and right the content can be brought into view.
    * @param {Element} element
    */
   const frameOf = (element) => {
     if (element === document.body) {
-      return { left: 0, right: document.documentElement.scrollWidth, top: -Infinity, bottom: Infinity, layer: null, cuts: true };
+      const right = document.documentElement.scrollWidth;
+      return { left: 0, right, top: -Infinity, bottom: Infinity, layer: null, reach: [0, right] };
     }
     if (!frames.has(element)) {
       const style = getComputedStyle(element);
@@ -26,7 +28,8 @@
         frame.right = Math.min(frame.right, box.right);
         frame.top = Math.max(frame.top, box.top);
         frame.bottom = Math.min(frame.bottom, box.bottom);
-        frame.cuts &&= !["auto", "scroll"].includes(style.overflowX) && style.textOverflow !== "ellipsis" && box.width > 1;
+        const cuts = !["auto", "scroll"].includes(style.overflowX) && style.textOverflow !== "ellipsis" && box.width > 1;
+        frame.reach = cuts ? [Math.max(frame.reach[0], box.left), Math.min(frame.reach[1], box.right)] : [-Infinity, Infinity];
       }
       frames.set(element, frame);
     }
@@ -54,7 +57,7 @@
         left: Math.max(box.left, frame.left), right: Math.min(box.right, frame.right),
         top: Math.max(box.top + inset, frame.top), bottom: Math.min(box.bottom - inset, frame.bottom), layer: frame.layer, text, node,
       };
-      if (line.bottom - line.top > SLACK && frame.cuts && box.width - (line.right - line.left) > SLACK) {
+      if (line.bottom - line.top > SLACK && Math.max(frame.reach[0] - box.left, box.right - frame.reach[1]) > SLACK) {
         faults.add(`${text} is cut off`);
       }
       if (line.bottom - line.top > SLACK && line.right - line.left > SLACK) {

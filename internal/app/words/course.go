@@ -80,6 +80,7 @@ var (
 	RangesVary      = Phrase{"# A range such as 1s..3s takes another value on each seed.", "# 1s..3s 这样的范围，每个种子会取不同的值。"}
 	DidNotRun       = Phrase{"Not yet: the script stopped with an error.", "还没通过：脚本出错，没能运行完。"}
 	FirstMissed     = Phrase{"Not met: ", "未达成："}
+	ExactCheck      = Phrase{"The exact check", "具体的判定条件"}
 	Needs           = Phrase{"Needs %s; at the end %s.", "要求 %s；结束时 %s。"}
 	FigureWas       = Phrase{"%s was %d", "%s 为 %d"}
 	ReplayRun       = Phrase{"Replay this run", "重放这次运行"}
@@ -101,7 +102,7 @@ var (
 	RightCause     = Phrase{"Yes, that is the cause.", "没错，就是这个原因。"}
 	RepairIt       = Phrase{"2. Repair it in the terminal", "2. 在终端里修复"}
 	CheckRepair    = Phrase{"Check my repair", "检查修复结果"}
-	CheckRepairHow = Phrase{"The check tries a copy of your cluster, so you can go on if it fails.", "检查在集群的副本上进行，没通过也可以接着修。"}
+	CheckRepairHow = Phrase{"The check tries a copy of your cluster, so you can go on if it fails.", "检查时会另外克隆一个集群来跑，不影响现场，没通过可以接着修。"}
 	NotRepaired    = Phrase{"Not repaired yet.", "还没修好。"}
 	RepairedUnseen = Phrase{"The repair holds. Now name the cause.", "修复有效。还差确认原因。"}
 	Resolved       = Phrase{"Resolved", "故障已解决"}

@@ -12,7 +12,7 @@ var cleanerEvents = map[string][]wording{
 			"已超过 max.compaction.lag.ms，broker {Broker} 依据 {From..To} 中的 key 压实了 {Partition}，移除了 {Removed} 条记录，其中 {Purged} 条是过期的墓碑或事务标记。"},
 		{nil, Plain,
 			"Broker {Broker} compacted {Partition}, which was {DirtyPercent}% dirty (min.cleanable.dirty.ratio), with the keys of {From..To}. Records removed: {Removed}; expired tombstones and markers among them: {Purged}.",
-			"{Partition} 有 {DirtyPercent}% 尚未压实（min.cleanable.dirty.ratio），broker {Broker} 依据 {From..To} 中的 key 将其压实，移除了 {Removed} 条记录，其中 {Purged} 条是过期的墓碑或事务标记。"}},
+			"Broker {Broker} 压实了 {Partition}，清掉 {Removed} 条记录，其中过期的墓碑或事务标记 {Purged} 条。这一轮处理的是 {From..To}，此前有 {DirtyPercent}% 尚未压实（min.cleanable.dirty.ratio）。"}},
 	"compaction_failed": {{nil, Failure,
 		"Broker {Broker} has given up compacting {Partition} until it restarts: {Error}",
 		"Broker {Broker} 在重启之前不再压实 {Partition}：{Error}"}},

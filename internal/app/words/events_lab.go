@@ -13,6 +13,9 @@ var faults = map[event.Fault]Phrase{
 
 var labEvents = map[string][]wording{
 	"fault_injected": {
+		{when(func(e event.FaultInjected) bool { return e.Fault == event.Stop }), Risk,
+			"{Who} was told to stop cleanly.",
+			"{Who} 收到了正常停机的指令。"},
 		{when(func(e event.FaultInjected) bool { return e.Fault == event.Kill && Process(e.Who) == e.Who }), Risk,
 			"A fault struck {Who}: its process was killed, with no chance to finish its work.",
 			"向 {Who} 注入了故障：进程被杀掉，来不及做完手头的事。"},
@@ -86,10 +89,10 @@ var labEvents = map[string][]wording{
 		"The {API} messages from {From} to {To} are held until the network heals.",
 		"{From} 发往 {To} 的 {API} 请求或响应会被拦住，直到网络恢复。"}, {nil, Risk,
 		"Whatever {From} sends to {To} is held until the network heals.",
-		"{From} 发往 {To} 的请求和响应都会被拦住，直到网络恢复。"}},
+		"从 {From} 到 {To} 这个方向的数据都会被拦住，直到网络恢复。"}},
 	"link_delayed": {{nil, Risk,
 		"Whatever {From} sends to {To} is delayed by {DelayMs}.",
-		"{From} 发往 {To} 的请求和响应都会延迟 {DelayMs}。"}},
+		"从 {From} 到 {To} 单向延迟 {DelayMs}。"}},
 	"healed": {{nil, Plain,
 		"The network healed: nothing is isolated, delayed or held any more.",
 		"网络已恢复，所有隔离、延迟和拦截均已解除。"}},

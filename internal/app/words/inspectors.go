@@ -40,7 +40,7 @@ var (
 	StoryPartial  = Phrase{"Some of its steps are too old to be kept.", "有些步骤太久远，已不再保留。"}
 	StoryNoCopies = Phrase{"No broker's disk has it.", "所有 broker 的磁盘上都没有它。"}
 	StoryCleaned  = Phrase{"Compaction has removed it.", "它已被日志压实清除。"}
-	StoryUnknown  = Phrase{"The ledger follows only what producers send. This record has no history here.", "台账只跟踪 producer 发送的消息，这条记录没有可显示的经历。"}
+	StoryUnknown  = Phrase{"The ledger follows only what producers send. This record has no history here.", "这里只跟踪 producer 发送的消息，这条记录没有可显示的经历。"}
 	CopyColumns   = Phrase{"Broker|Partition|Offset|Epoch|State", "Broker|分区|Offset|Epoch|状态"}
 	CopySynced    = Phrase{"on disk", "已落盘"}
 	CopyCached    = Phrase{"only in the page cache", "仅在页缓存中"}

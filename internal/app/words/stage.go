@@ -53,6 +53,7 @@ var (
 	Legend         = Phrase{"dashed: not fully replicated · bar: on disk · ▼ own watermark", "虚线：尚未复制完成 · 横条：已落盘 · ▼ 副本所知的高水位"}
 	HighWatermark  = Phrase{"High watermark %d", "高水位 %d"}
 	Leader         = Phrase{"Leader", "Leader"}
+	StoppedCleanly = Phrase{"Stopped", "已停机"}
 	Down           = Phrase{"Down", "宕机"}
 	Lost           = Phrase{"lost", "丢失"}
 	LostHere       = Phrase{"confirmed, but not on the leader", "已确认，但 leader 上没有"}
@@ -65,7 +66,7 @@ var (
 
 // The ledger.
 var (
-	Ledger      = Phrase{"Ledger", "消息台账"}
+	Ledger      = Phrase{"Ledger", "消息统计"}
 	Sent        = Phrase{"Sent", "已发送"}
 	Confirmed   = Phrase{"Confirmed", "已确认"}
 	Pending     = Phrase{"Pending", "等待中"}
@@ -73,7 +74,7 @@ var (
 	Unknown     = Phrase{"Unknown", "结果未知"}
 	Unavailable = Phrase{"Unavailable", "暂不可读"}
 	Processed   = Phrase{"Processed", "已处理"}
-	Duplicated  = Phrase{"Duplicated", "重复"}
-	Reordered   = Phrase{"Reordered", "乱序"}
+	Duplicated  = Phrase{"Duplicated", "重复写入"}
+	Reordered   = Phrase{"Reordered", "写入乱序"}
 	LostRecords = Phrase{"Lost", "丢失"}
 )

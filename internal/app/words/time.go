@@ -49,7 +49,7 @@ var (
 	SameRuns         = Phrase{"The two runs have the same commands and the same events.", "两次运行的命令和事件完全相同。"}
 	SeedsDiffer      = Phrase{"Their seeds differ (%d and %d), so chance also tells them apart.", "两者的种子不同（%d 和 %d），部分差异来自随机性。"}
 	EarlyEventsGone  = Phrase{"The earliest events are no longer kept, and may have differed too.", "最早的事件已不再保留，其中可能也有差异。"}
-	HowLedgersEnd    = Phrase{"How the ledgers end", "最终的账目"}
+	HowLedgersEnd    = Phrase{"The counters at the end", "最终的消息统计"}
 	Differs          = Phrase{"differs", "不同"}
 	FirstDifference  = Phrase{"first difference", "首个差异"}
 	FiguresAtTheTime = Phrase{"At %s: %d sent, %d confirmed, %d processed, %d lost", "%s 时：已发送 %d，已确认 %d，已处理 %d，丢失 %d"}

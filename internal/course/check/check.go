@@ -149,6 +149,10 @@ func (c *checker) mustFail(step *course.Step, place, name, answer string) {
 		c.fail(place, "%s does not run: %v", name, verdict.Err)
 	} else if verdict.Passed {
 		c.fail(place, "%s passes", name)
+	} else if answer == step.Task.Starter { // Others may leave out a client, whose figures are then -1.
+		for i, missed := range verdict.Missed {
+			c.filled(place, step.Goals[i].Missed[course.English], missed[course.English])
+		}
 	}
 }
 

@@ -149,6 +149,9 @@ func (f *folder) step(p *stepPlan, lesson *course.Lesson) course.Step {
 			ID: id, Text: f.inline(key+"goals."+id, anyFigures), When: conditions(goal.ID, goal.When),
 			Anytime: goal.Anytime, AtEnd: goal.AtEnd,
 		})
+		if missed := key + "missed." + id; goal.AtEnd && f.has(missed) {
+			step.Goals[len(step.Goals)-1].Missed = f.inline(missed, finalFigures)
+		}
 	}
 	if p.Counter != nil {
 		step.Counter = f.counter(p, lesson.Solution())

@@ -110,6 +110,11 @@ func (f *folder) words(key string, allowed figures, render func(*catalog, scalar
 	return words
 }
 
+// has reports whether any language has a text.
+func (f *folder) has(key string) bool {
+	return slices.ContainsFunc(f.catalogs, func(c *catalog) bool { return c.texts[key].value != "" })
+}
+
 // placeholders checks those of a text, and returns them as a sorted set.
 func (f *folder) placeholders(c *catalog, text scalar, allowed figures) []string {
 	var names []string

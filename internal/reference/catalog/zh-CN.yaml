@@ -107,7 +107,7 @@
 "Route records as if they had no key.": "选择分区时当作消息没有 key。"
 "The operating system sizes socket buffers.": "socket 缓冲区的大小由操作系统决定。"
 "How long to wait for the answer to one request.": "等待单个请求响应的时长。"
-"How many times a batch is sent again, within delivery.timeout.ms.": "在 delivery.timeout.ms 之内，一个批次最多重发多少次。"
+"How many times a batch is sent again, within delivery.timeout.ms.": "在 delivery.timeout.ms 之内，一个批次最多重试多少次。"
 "The longest wait before a retry.": "重试前等待时间的上限。"
 "The wait before the first retry. It doubles with each further one.": "第一次重试前的等待时间，之后每次翻倍。"
 "Connections are neither encrypted nor authenticated.": "连接既不加密，也不做身份认证。"
