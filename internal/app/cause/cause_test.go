@@ -158,7 +158,7 @@ func TestTheChainOfARecordsFate(t *testing.T) {
 			committed offset 100
 			Group g is past it`},
 		"retention": {file(t, "ledger-deleted-records"), view.Skipped,
-			`struck c
+			`c was told to stop
 			older than retention.ms
 			auto.offset.reset=latest
 			Group g is past it`},
@@ -200,7 +200,7 @@ func TestTheChainOfADecision(t *testing.T) {
 		"a follower's return": {topic + noise + "lab isolate 3; lab until partition.t-0.isr == 2; lab heal; lab until partition.t-0.isr == 3", event.FollowerCaughtUp{},
 			"The network healed"},
 		"a clean stop": {topic + noise + "lab stop 1; lab until partition.t-0.leader == 2", event.LeaderElected{},
-			"broker 1: it was told to stop cleanly"},
+			"Broker 1 was told to stop cleanly"},
 		"a frozen follower": {file(t, "myth-13-waiting-write-times-out"), event.WriteUnconfirmed{},
 			"broker 2: its process was frozen\nbroker 3: its process was frozen"},
 		"a static member": {topic + noise + member + `--config group.instance.id=one

@@ -136,7 +136,7 @@ func TestEventsAreFilledInFromTheirFields(t *testing.T) {
 		{event.BrokerFenced{Cause: event.SessionExpired, SessionTimeoutMs: 9000}, Risk, "for 9 s", "9 秒"},
 		{event.ISRChanged{From: []proto.NodeID{1, 2}, To: []proto.NodeID{2}, MinISR: 2}, Risk, "{1, 2} to {2}", "{1, 2} 变为 {2}"},
 		{event.WriteRefused{Code: proto.NotEnoughReplicas}, Risk, "NOT_ENOUGH_REPLICAS", "NOT_ENOUGH_REPLICAS"},
-		{event.LinkHeld{From: "2", To: "shop"}, Risk, "broker 2 sends to shop", "Broker 2 发往 shop"},
+		{event.LinkHeld{From: "2", To: "shop"}, Risk, "broker 2 sends to shop", "从 broker 2 到 shop"},
 		{event.TopicDeleted{Topic: "{Topic}%d"}, Plain, "Topic {Topic}%d was", "topic {Topic}%d。"},
 	} {
 		for language, want := range map[Language]string{English: c.en, Chinese: c.zh} {
