@@ -26,14 +26,29 @@ steps:
   crash:
     title: Crash between the two
     body: |
-      Start `shop`, and let it crash. Then restart it.
+      Start `shop`, and let it crash.
 
-      Each cell of `orders-0` ends in its order's number. Look for order 3.
+      The page draws only Kafka's side. The database is a model that `lab service` keeps: a count
+      of saved rows, which survives every crash. The next step shows that count.
     actions:
       start: Start shop, to crash on order 3
-      restart: Restart shop
     goals:
       crashed: Crash the service just after it saves a row
+
+  restart:
+    title: Restart it
+    body: |
+      The first line of this table stands for the database. Both lines follow your run.
+
+      | Where | Orders |
+      |---|---|
+      | Rows in the database | {{database.shop.rows}} |
+      | Events in Kafka | {{client.shop.stored}} |
+
+      Restart `shop`. Each event in `orders-0` ends in its order's number. Look for order 3.
+    actions:
+      restart: Restart shop
+    goals:
       restarted: Let it take the remaining orders
 
   explain:
@@ -138,12 +153,16 @@ steps:
       Two things will. The leader dies while its followers are behind. Later the relay is killed
       while it waits for a reply, and is restarted.
 
-      Fix the relay and the consumer, so that every order ships exactly once.
+      Fix the relay and the consumer, so that every order ships exactly once. Keep their names.
+      The set-up has killed the old relay, and ten orders already wait in the outbox.
     goals:
       at-risk: The leader dies with events that no follower has
       relay-killed: The relay `cdc` is killed at work
       published: Every row has its event in Kafka
       shipped: Every order is shipped, and none twice
+    missed:
+      published: "Rows in the database: {{database.shop.rows}}. With an event in Kafka: {{client.shop.stored}}. Still in the outbox: {{database.shop.outbox}}."
+      shipped: "`shipping` did not ship each of the {{database.shop.rows}} orders just once. Orders that reached a consumer: {{ledger.processed}}. Events delivered again: {{ledger.repeated}}."
     hints:
       - The failed run's ledger shows two different problems. Take them one at a time.
       - The relay removes an entry once it is confirmed. What is that confirmation worth? And does any Kafka setting know that a restarted relay is repeating itself?

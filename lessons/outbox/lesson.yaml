@@ -26,13 +26,18 @@ steps:
         run: |
           lab service shop --topic orders --count 5 --rate 2 --crash-at 3 --txn
           lab wait 3s
+    goals:
+      - id: crashed
+        when: [client.shop.up == 0, database.shop.rows >= 3, events.fault_injected >= 1]
+
+  - id: restart
+    kind: act
+    actions:
       - id: restart
         run: |
           lab start shop
           lab wait 3s
     goals:
-      - id: crashed
-        when: [client.shop.up == 0, database.shop.rows >= 3, events.fault_injected >= 1]
       - id: restarted
         when:
           - database.shop.rows >= 5
@@ -116,10 +121,10 @@ steps:
     kind: challenge
     task:
       seeds: 2
+      # Ten orders wait in the outbox. The last version of the relay is down, ready for the answer.
       setup: |
         lab cluster --brokers 3
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders --replica-assignment 1:2:3
-        # Ten orders wait in the outbox. The last version of the relay is down, ready for yours.
         lab service shop --topic orders --count 10 --outbox
         lab relay cdc --from shop
         lab kill cdc

@@ -1,6 +1,6 @@
 chapter: 不重复，不乱序
 title: Kafka 事务能保护我的数据库吗？
-summary: 让服务在写完数据库、还没写 Kafka 时崩溃，再对一对两边的账。
+summary: 让服务在写完数据库、还没写 Kafka 时崩溃，再核对两边的数据。
 scaled:
   - 这里的数据库是一个模型：写入瞬间完成，任何故障都不会丢。
   - Kafka 保存事务状态的内部 topic 在这里只有 1 个分区，默认是 50 个。
@@ -22,14 +22,28 @@ steps:
   crash:
     title: 在两步之间崩溃
     body: |
-      启动 `shop`，等它崩溃，然后重启。
+      启动 `shop`，等它崩溃。
 
-      `orders-0` 的方格里，末尾的数字是订单编号，找一找 3 号。
+      页面上只画了 Kafka 这一侧。数据库是 `lab service` 模拟出来的：它记着存了多少行，进程崩溃也不会丢。下一步就能看到这个行数。
     actions:
       start: 启动 shop，在第 3 笔崩溃
-      restart: 重启 shop
     goals:
       crashed: 让服务刚存完一行就崩溃
+
+  restart:
+    title: 重启
+    body: |
+      下表第一行就代表数据库，两个数字都会随运行更新。
+
+      | 位置 | 订单数 |
+      |---|---|
+      | 数据库里的行 | {{database.shop.rows}} |
+      | Kafka 里的事件 | {{client.shop.stored}} |
+
+      重启 `shop`。`orders-0` 里每个事件末尾的数字是订单编号，找一找 3 号。
+    actions:
+      restart: 重启 shop
+    goals:
       restarted: 让它接完剩下的订单
 
   explain:
@@ -38,7 +52,7 @@ steps:
     body: |
       Kafka 事务只管 Kafka 自己的消息和 offset，别的一概不管。那一行早已在另一个系统里提交了。
 
-      第 3 笔订单永远不会发货，而且没有任何报错。台账上丢失数是 {{ledger.lost@restarted}}，因为 Kafka 压根没见过它。
+      第 3 笔订单永远不会发货，而且没有任何报错。“消息统计”里的丢失数是 {{ledger.lost@restarted}}，因为 Kafka 压根没见过它。
 
       先后写两个系统，叫**双写**（dual write）。调换顺序也没用：那样崩溃后留下的，就是一个没有对应订单的事件。
 
@@ -115,14 +129,17 @@ steps:
 
       接下来会出两件事：先是 leader 在 follower 落后时宕机；之后中继在等待响应时被杀掉，随即重启。
 
-      请改正中继和 consumer，让每笔订单恰好发货一次。
+      请改正中继和 consumer，让每笔订单恰好发货一次，名称不要改。旧的中继已经事先杀掉，outbox 里已有十笔订单等着发送。
     goals:
       at-risk: leader 宕机时，有事件还没复制给 follower
       relay-killed: 中继 `cdc` 在运行中被杀掉
       published: 每一行在 Kafka 里都有对应的事件
       shipped: 每笔订单都发了货，且没有发两次
+    missed:
+      published: "数据库里有 {{database.shop.rows}} 行，其中 {{client.shop.stored}} 行在 Kafka 里有事件；outbox 里还剩 {{database.shop.outbox}} 条。"
+      shipped: "`shipping` 没能让 {{database.shop.rows}} 笔订单各发货一次。consumer 收到了 {{ledger.processed}} 笔，另有 {{ledger.repeated}} 次重复投递。"
     hints:
-      - 失败那次运行的台账里有两个不同的问题，一个一个来。
+      - 失败那次运行的“消息统计”里有两个不同的问题，一个一个来。
       - 中继一收到确认就删除记录，可这个确认靠得住吗？另外，重启后的中继在重复发送，Kafka 有哪项配置能看出来吗？
       - 中继改用 `acks=all`，`shipping` 加上 `--dedupe`。
     outcome: "{{database.shop.rows}} 笔订单，{{partition.orders-0.end}} 个事件，发货 {{client.shipping.applied}} 次。outbox 凭确认来清空，确认不可靠，它就不可靠。而中继重复发出的都是普通消息，`read_committed` 并不会拦。"

@@ -61,8 +61,15 @@ steps:
       A transaction's records go into the log at once, like any others.
 
       To end it, the coordinator appends a **marker** to each partition that it wrote to. The marker
-      says "commit" or "abort". It takes an offset, but no application ever receives it. That is
-      why `invoices` has used {{topic.invoices.records@replaced}} offsets.
+      says "commit" or "abort". It takes an offset, but no application ever receives it.
+
+      | In the two partitions of `invoices` | Offsets |
+      |---|---|
+      | Invoices from `old` | {{ledger.aborted@replaced}} |
+      | Abort markers, one in each partition | 2 |
+      | Invoices from `new` | {{client.new.stored@replaced}} |
+      | Commit markers, one in each partition | 2 |
+      | In all | {{topic.invoices.records@replaced}} |
 
       It is up to the reader to heed the markers. The default, `isolation.level=read_uncommitted`,
       does not. Five invoices were emailed twice.
@@ -110,6 +117,17 @@ steps:
       {{client.mailer.repeated}}. This is what Kafka calls **exactly-once**. It takes a transaction
       in the writer and `read_committed` in every reader.
 
+  side-effects:
+    title: An email is not in the transaction
+    body: |
+      Exactly-once covers only what is written to Kafka: records and offsets.
+
+      An email, a payment or a database write is a **side effect**. No abort can take it back. Had
+      the worker sent the emails itself, five would have gone out twice.
+
+      `mailer` is not safe either. If it crashes after an email and before saving its offset, it
+      sends that email again. [The next lesson](/lessons/outbox/) deals with such repeats.
+
   waiting:
     title: The careful reader has to wait
     body: |
@@ -121,6 +139,7 @@ steps:
 
       The wait ends when the transaction does. Its owner can end it, or a successor can. Failing
       both, the coordinator aborts it once it is older than the producer's `transaction.timeout.ms`.
+      The default is 60 seconds.
 
   challenge:
     title: Nobody replaces the worker
@@ -133,13 +152,16 @@ steps:
       `mailer` must get those refunds within 35 seconds, and must never see an aborted invoice. The
       coordinator looks for overdue transactions every 10 seconds.
 
-      Set up both clients. `--config` is for a consumer, and `--producer-config` for the producer
-      inside the worker.
+      Start both clients, and keep their names. The set-up has killed the old `worker` to make way.
+      `--config` is for a consumer, and `--producer-config` for the producer inside the worker.
     goals:
       committed: The worker commits the first 50 invoices, at 300 ms each
       left-open: The worker dies with a transaction open
       refunds: "`mailer` gets those invoices and the 5 refunds in time"
       clean: The open transaction is aborted, and `mailer` has seen none of it
+    missed:
+      refunds: "After 35 seconds, `mailer` did not have all 55 records. The last stable offset was {{partition.invoices-0.lso}}, and the high watermark {{partition.invoices-0.hw}}."
+      clean: "Invoices aborted by the end: {{ledger.aborted}}. Aborted ones that were read: {{ledger.processed_aborted}}."
     hints:
       - Fix the reader first. Then look at the last stable offset in the failed run. What stands between `mailer` and the refunds?
       - An abandoned transaction stays open for 60 seconds by default. How long does an honest one take here?

@@ -88,6 +88,9 @@ steps:
         - client.mailer.processed_aborted == 0
         - client.mailer.repeated == 0
 
+  - id: side-effects
+    kind: explain
+
   - id: waiting
     kind: explain
 
@@ -95,12 +98,12 @@ steps:
     kind: challenge
     task:
       seeds: 3
+      # The last version of the worker is down, ready for the answer.
       setup: |
         lab cluster --brokers 3 --config offsets.topic.num.partitions=1 --config transaction.state.log.num.partitions=1
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders --replica-assignment 1:2:3
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic invoices --replica-assignment 2:3:1
         kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group billing --topic orders --reset-offsets --to-offset 0 --execute
-        # The last version of the worker is down, ready for yours.
         lab consume worker --topic orders --group billing --work 300ms
         lab kill worker
       starter: |

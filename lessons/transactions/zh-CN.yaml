@@ -51,7 +51,15 @@ steps:
     body: |
       事务里的消息和普通消息一样，一发出就写进日志。
 
-      结束事务时，协调者往涉及的每个分区追加一个**事务标记**（marker），写明“提交”或“中止”。标记也占一个 offset，只是不会交给应用。所以 `invoices` 一共用掉了 {{topic.invoices.records@replaced}} 个 offset。
+      结束事务时，协调者往涉及的每个分区追加一个**事务标记**（marker），写明“提交”或“中止”。标记也占一个 offset，只是不会交给应用。
+
+      | `invoices` 两个分区里的内容 | 占用的 offset |
+      |---|---|
+      | `old` 写的发票 | {{ledger.aborted@replaced}} |
+      | 中止标记，每个分区一个 | 2 |
+      | `new` 写的发票 | {{client.new.stored@replaced}} |
+      | 提交标记，每个分区一个 | 2 |
+      | 合计 | {{topic.invoices.records@replaced}} |
 
       理不理会这些标记，由读的一方决定。默认的 `isolation.level=read_uncommitted` 不理会，于是有五张发票发了两遍邮件。
 
@@ -90,6 +98,15 @@ steps:
       repeated: 发了两遍邮件的
     outcome: 日志完全一样，但 `mailer` 读到 {{client.mailer.read}} 张发票，重复 {{client.mailer.repeated}} 张。这就是 Kafka 所说的**精确一次**（exactly-once）：写的一方用事务，每个读的一方都用 `read_committed`，缺一不可。
 
+  side-effects:
+    title: 邮件不在事务里
+    body: |
+      精确一次只管写进 Kafka 的东西：消息和 offset。
+
+      发邮件、扣款、写数据库都是**副作用**，事务中止也撤不回来。假如邮件是 worker 自己发的，照样会有五封发两遍。
+
+      `mailer` 也不保险：发完邮件、还没保存 offset 就崩溃，重启后这封邮件会再发一遍。[下一课](/lessons/outbox/)会讲怎么对付这种重复。
+
   waiting:
     title: 读得稳，就得等
     body: |
@@ -97,7 +114,7 @@ steps:
 
       `old` 卡住时，`invoices-0` 的高水位是 {{partition.invoices-0.hw@hung}}，最后稳定 offset 却是 {{partition.invoices-0.lso@hung}}。
 
-      事务结束，等待才结束。它可以由发起者自己结束，也可以由接任者中止。如果都没有，等它超过 producer 配置的 `transaction.timeout.ms`，协调者会将它中止。
+      事务结束，等待才结束。它可以由发起者自己结束，也可以由接任者中止。如果都没有，等它超过 producer 配置的 `transaction.timeout.ms`（默认 60 秒），协调者会将它中止。
 
   challenge:
     title: 没人来接班
@@ -108,12 +125,15 @@ steps:
 
       `mailer` 必须在 35 秒内读到这些退款，并且不能读到任何已中止的发票。协调者每 10 秒检查一次有没有超时的事务。
 
-      请配置这两个客户端。`--config` 配的是 consumer，`--producer-config` 配的是 worker 内部的 producer。
+      请启动这两个客户端，名称不要改（旧的 `worker` 已经事先杀掉）。`--config` 配的是 consumer，`--producer-config` 配的是 worker 内部的 producer。
     goals:
       committed: worker 以每笔 300 毫秒的速度，提交前 50 张发票
       left-open: worker 挂掉时，有一个事务还没结束
       refunds: "`mailer` 及时读到这些发票和 5 条退款"
       clean: 未结束的事务被中止，其中的发票 `mailer` 一张也没读到
+    missed:
+      refunds: "35 秒过去，`mailer` 还没读全这 55 条。此时最后稳定 offset 是 {{partition.invoices-0.lso}}，高水位是 {{partition.invoices-0.hw}}。"
+      clean: "到结束时，已中止的发票有 {{ledger.aborted}} 张，其中被读到的有 {{ledger.processed_aborted}} 张。"
     hints:
       - 先改读的一方，再看看失败那次运行的最后稳定 offset。是什么挡在了 `mailer` 和退款之间？
       - 没人管的事务默认要过 60 秒才超时。这里一个正常的事务需要多久？
