@@ -1,6 +1,6 @@
 chapter: Consumers
 title: Does auto-commit lose or repeat?
-summary: Crash a consumer in the middle of a batch, and count what is repeated and what is skipped.
+summary: Crash a consumer in the middle of a batch, and see where it starts again.
 scaled:
   - "`session.timeout.ms` is 6 s here, so that a restart gets its partition back sooner. Kafka's default is 45 s."
   - Kafka's internal topic for groups has 1 partition here, not 50.
@@ -13,7 +13,8 @@ steps:
       calls `poll` again.
 
       By default the client commits for you. This is **auto-commit**, and
-      `auto.commit.interval.ms` sets it to every 5 seconds.
+      `auto.commit.interval.ms` sets it to every 5 seconds. The lab's consumer behaves like Kafka's
+      own Java client.
 
       One poll returns 100 orders, and each takes 200 ms. The process crashes after 60 of them, 12
       seconds in. What happens when it restarts?
@@ -47,13 +48,14 @@ steps:
       finished: Get the committed offset to 100
 
   explain:
-    title: There is no timer in the background
+    title: The Java client commits inside poll
     outcome: "{{ledger.repeated@finished}} records were repeated, and {{ledger.skipped@finished}} skipped."
     body: |
-      Auto-commit runs **inside** `poll`. If the interval has passed, `poll` first commits
-      everything that earlier polls returned.
+      In the Java client, auto-commit runs **inside** `poll`. If the interval has passed, `poll` first
+      commits everything that earlier polls returned.
 
-      `app` never got back to `poll`, so nothing was committed in those 12 seconds.
+      `app` never got back to `poll`, so nothing was committed in those 12 seconds. Other clients
+      differ: those built on librdkafka do commit in the background.
 
       It is widely believed that auto-commit loses records in a crash. In a loop that finishes each
       batch before it polls again, it repeats them instead. The next two runs show where the belief
@@ -110,7 +112,10 @@ steps:
       150 orders arrive at once, and `app` is killed about 8 seconds later. No order may be skipped,
       and at most 10 repeated. Memory is tight too: `app` must not take in the whole backlog.
 
-      Keep the 200 ms of work. These are your building blocks:
+      The set-up has killed the old `app`, so start yours under that name. Keep the 200 ms of work.
+      Keep the 6-second session too, so that a restart soon gets its partition back.
+
+      These are your building blocks:
 
       | Flag | The program |
       |---|---|
@@ -123,6 +128,9 @@ steps:
       bounded: "`app` is killed at work, having taken in at most 100 orders"
       complete: All 150 orders are processed, at 200 ms each
       few-repeats: At most 10 are repeated
+    missed:
+      complete: "Orders processed: {{ledger.processed}} of 150. Skipped: {{ledger.skipped}}. A run with less than 200 ms of work does not count."
+      few-repeats: "Orders processed: {{ledger.processed}}. Repeated: {{ledger.repeated}}."
     hints:
       - There are two questions. What does a commit cover? And what stops the queue from growing?
       - A paused consumer still auto-commits all that it was given. And a pause comes too late if one poll has already returned everything.

@@ -75,11 +75,11 @@ steps:
     kind: challenge
     task:
       seeds: 3
+      # The last version of the consumer is down, ready for the answer.
       setup: |
         lab cluster --brokers 3 --config offsets.topic.num.partitions=1
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders --replica-assignment 1:2:3
         kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group billing --topic orders --reset-offsets --to-offset 0 --execute
-        # The last version of the consumer is down, ready for yours.
         lab consume app --topic orders --group billing --work 200ms
         lab kill app
       starter: |

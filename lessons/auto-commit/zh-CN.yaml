@@ -1,6 +1,6 @@
 chapter: 消费者
 title: 自动提交到底是丢消息，还是重复？
-summary: 让 consumer 处理到一半时崩溃，数一数重复了多少、跳过了多少。
+summary: 让 consumer 处理到一半时崩溃，看它重启后从哪里接着读。
 scaled:
   - 为了让重启的进程早点拿回分区，这里的 `session.timeout.ms` 是 6 秒，Kafka 默认 45 秒。
   - Kafka 保存消费组状态的内部 topic 在这里只有 1 个分区，默认是 50 个。
@@ -11,7 +11,7 @@ steps:
     body: |
       consumer 就是一个循环：调用 `poll` 拿到一批消息，处理完，再调用 `poll`。
 
-      默认情况下，客户端会替你提交 offset，这叫**自动提交**。间隔由 `auto.commit.interval.ms` 决定，默认 5 秒。
+      默认情况下，客户端会替你提交 offset，这叫**自动提交**。间隔由 `auto.commit.interval.ms` 决定，默认 5 秒。实验里的 consumer 与 Kafka 官方 Java 客户端的行为一致。
 
       某次 poll 返回了 100 笔订单，每笔要处理 200 毫秒。处理完 60 笔，也就是第 12 秒时，进程崩溃了。重启后会怎样？
     choices:
@@ -35,19 +35,19 @@ steps:
     body: |
       `app` 拿到了 {{client.app.read@crashed}} 条，处理了 {{ledger.processed@crashed}} 条，而已提交的 offset 是 {{offset.billing.orders-0.committed@crashed}}。
 
-      重启它。同一条消息被消费组再次处理，台账记为**重复处理**；提交已经越过了它，却从没处理过，记为**被跳过**。
+      重启它。同一条消息被消费组再次处理，“消息统计”里记为**重复处理**；提交已经越过了它，却从没处理过，记为**被跳过**。
     actions:
       restart: 重启 app，等它处理完
     goals:
       finished: 让已提交的 offset 到达 100
 
   explain:
-    title: 后台并没有定时器
+    title: Java 客户端在 poll 里提交
     outcome: 重复处理 {{ledger.repeated@finished}} 条，跳过 {{ledger.skipped@finished}} 条。
     body: |
-      自动提交是在 `poll` **里面**执行的：如果间隔已到，`poll` 会先把之前各次 poll 返回的消息全部提交。
+      在 Java 客户端里，自动提交是在 `poll` **里面**执行的：如果间隔已到，`poll` 会先把之前各次 poll 返回的消息全部提交。
 
-      `app` 一直没回到 `poll`，所以那 12 秒里一次提交也没有。
+      `app` 一直没回到 `poll`，所以那 12 秒里一次提交也没有。别的客户端未必如此，比如基于 librdkafka 的客户端就是在后台提交的。
 
       很多人认为自动提交遇到崩溃会丢消息。其实只要每批都处理完再 poll，结果就是重复，而不是丢。那这种说法从何而来？看下面两次对照。
 
@@ -91,7 +91,9 @@ steps:
     body: |
       150 笔订单同时到达，大约 8 秒后 `app` 被杀掉。要求一笔都不能跳过，重复不超过 10 笔。内存也很紧张，`app` 不能把积压一口气全读进来。
 
-      每笔 200 毫秒的处理时间不要改。可用的选项如下：
+      旧的 `app` 已经事先杀掉，请用同样的名称启动。每笔 200 毫秒的处理时间不要改；6 秒的会话超时也请保留，这样重启后能很快拿回分区。
+
+      可用的选项如下：
 
       | 选项 | 程序的行为 |
       |---|---|
@@ -104,6 +106,9 @@ steps:
       bounded: "`app` 在处理途中被杀掉，此时读入的订单不超过 100 笔"
       complete: 以每笔 200 毫秒的速度处理完全部 150 笔
       few-repeats: 重复不超过 10 笔
+    missed:
+      complete: "150 笔订单处理了 {{ledger.processed}} 笔，跳过了 {{ledger.skipped}} 笔。每笔处理时间不足 200 毫秒的不算数。"
+      few-repeats: "处理了 {{ledger.processed}} 笔，重复处理 {{ledger.repeated}} 笔。"
     hints:
       - 这里有两个问题：一次提交覆盖了哪些消息？又靠什么阻止队列一直变长？
       - 暂停之后，自动提交照样会提交已经拿到的全部消息。另外，如果一次 poll 就拿到了所有消息，再暂停也晚了。

@@ -3,7 +3,6 @@ title: Where is the bookmark, and what is lag?
 summary: Process every record, find where Kafka keeps the group's place, and test an alert on lag.
 scaled:
   - The alert here fires at a lag of 100. It stands for the common 10,000, with traffic scaled down to match.
-  - In the challenge, `session.timeout.ms` is 10 s. Kafka's default is 45 s.
 
 steps:
   predict:
@@ -126,10 +125,11 @@ steps:
 
   explain-alert:
     title: The size of lag says little
-    outcome: When the healthy group's lag was {{group.clicks.lag@fired}}, the stuck group's was only {{group.refunds.lag@fired}}.
+    outcome: At the moment when the healthy group's lag passed 150, the stuck group's was only {{group.refunds.lag@fired}}.
     body: |
-      The lag of `clicks` is a sawtooth. It climbed until the next commit, and then fell to
-      {{group.clicks.lag@cleared}}. No record waited for long.
+      The lag of `clicks` is a sawtooth. It climbs between commits. Just after a commit,
+      it was down to {{group.clicks.lag@cleared}}. Then it began to climb again, so the terminal
+      may show more. No record waited for long.
 
       `refunds` has processed {{group.refunds.processed@cleared}} records. Its lag is small, but it
       only ever grows.
@@ -137,21 +137,46 @@ steps:
       Better signs are a committed offset that stands still while there is lag, and the age of the
       oldest record that waits.
 
+  reset:
+    title: Move the bookmark by hand
+    body: |
+      Back to `my-group`. It has done all 100 orders, but a restart would do them again. An operator
+      can move its bookmark with `kafka-consumer-groups.sh --reset-offsets`.
+
+      | Flag | Effect |
+      |---|---|
+      | `--to-offset N` | The group reads offset N next |
+      | `--to-earliest`, `--to-latest` | It goes to the start or the end of the log |
+      | `--execute` | Makes the change. Without it, you get only a preview |
+
+      Kafka refuses a reset while the group has members, so stop `app` first.
+    actions:
+      stop: Stop app
+      preview: Preview a reset to 100
+      execute: Run it with --execute
+    goals:
+      emptied: Leave `my-group` with no members
+      repositioned: Move its committed offset to 100
+
   challenge:
-    title: Move the bookmark
+    title: Resume after a crash
     body: |
       `app`, in the group `billing`, has **just** crashed without committing. Its own log ends with
-      "charged the order at offset 59". There are 100 orders in all.
+      "charged the order at offset 59". There are 100 orders in all. Its `session.timeout.ms` is
+      10 seconds, not Kafka's default of 45.
 
       `app` is restarted after your script. It must charge nobody twice, and miss nobody.
 
-      An operator can move a bookmark with `--reset-offsets`. A colleague has drafted a command to
-      make the lag go away. Fix it. Run it to see what Kafka says, and use `lab wait 5s` if you need
-      time to pass.
+      A colleague has drafted a reset to make the lag go away. Fix it. Run it to see what Kafka says,
+      and use `lab wait 5s` if you need time to pass.
     goals:
       no-lag: The lag ends at 0
       none-skipped: All 100 orders are charged
       none-repeated: No order is charged twice
+    missed:
+      no-lag: "After `app` had run again, the group's committed offset was not at the end of the 100 orders."
+      none-skipped: "Orders charged: {{ledger.processed}} of 100. Skipped: {{ledger.skipped}}."
+      none-repeated: "Orders charged a second time: {{ledger.repeated}}."
     hints:
       - Read the terminal in the failed run. Did the reset take effect? `help kafka-consumer-groups` lists the flags.
       - A reset needs a group with no members, and a crashed member counts until its session ends. Without `--execute`, a reset is only a preview.

@@ -3,12 +3,12 @@ number: 16
 chapter: 4
 covers: [M30, M31, G31, K9, F11]
 seed: 1
+# Put the group's coordinator on broker 2.
 setup: |
   lab cluster --brokers 3
   kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders --replica-assignment 1:2:3
   lab produce shop --topic orders --count 100
   kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group my-group --topic orders --reset-offsets --to-offset 0 --execute
-  # Put the group's coordinator on broker 2.
   echo '{"version":1,"partitions":[{"topic":"__consumer_offsets","partition":12,"replicas":[2,3,1]}]}' > plan.json
   kafka-reassign-partitions.sh --bootstrap-server localhost:9092 --reassignment-json-file plan.json --execute > /dev/null
   kafka-leader-election.sh --bootstrap-server localhost:9092 --election-type preferred --topic __consumer_offsets --partition 12 > /dev/null
@@ -123,6 +123,29 @@ steps:
     kind: explain
     reveals: predict-alert
     expect: [group.refunds.processed == 0, ledger.skipped == 0, group.refunds.lag < 100, group.clicks.processed >= 350]
+
+  - id: reset
+    kind: act
+    actions:
+      - id: stop
+        run: |
+          lab stop app
+          lab wait 2s
+      - id: preview
+        run: |
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group my-group --topic orders --reset-offsets --to-offset 100
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group my-group --describe
+        prints: [NEW-OFFSET, "0          0               100             100"]
+      - id: execute
+        run: |
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group my-group --topic orders --reset-offsets --to-offset 100 --execute
+          kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group my-group --describe
+        prints: ["0          100             100             0"]
+    goals:
+      - id: emptied
+        when: [group.my-group.empty == 1]
+      - id: repositioned
+        when: [offset.my-group.orders-0.committed == 100]
 
   - id: challenge
     kind: challenge

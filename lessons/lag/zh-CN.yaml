@@ -3,7 +3,6 @@ title: 消费进度存在哪，积压又是什么？
 summary: 处理完所有消息，找到 Kafka 记录消费进度的地方，再试一试积压告警。
 scaled:
   - 这里积压超过 100 就告警，对应常见的 10000，流量也按比例缩小了。
-  - 挑战中的 `session.timeout.ms` 是 10 秒，Kafka 默认 45 秒。
 
 steps:
   predict:
@@ -111,26 +110,50 @@ steps:
 
   explain-alert:
     title: 只看大小，说明不了问题
-    outcome: 健康的组积压到 {{group.clicks.lag@fired}} 时，卡住的组却只有 {{group.refunds.lag@fired}}。
+    outcome: 健康的组积压刚超过 150 的那一刻，卡住的组却只有 {{group.refunds.lag@fired}}。
     body: |
-      `clicks` 的积压呈锯齿状：两次提交之间一路上涨，一提交就回落到 {{group.clicks.lag@cleared}}。其实没有哪条消息等了很久。
+      `clicks` 的积压呈锯齿状：两次提交之间一路上涨，刚提交完的那一刻回落到 {{group.clicks.lag@cleared}}，随即又开始涨，所以终端里的数字可能更大。其实没有哪条消息等了很久。
 
       `refunds` 处理了 {{group.refunds.processed@cleared}} 条。它的积压很小，却只涨不跌。
 
       更可靠的信号有两个：有积压时已提交的 offset 却不动；以及最老的一条待处理消息已经等了多久。
 
-  challenge:
-    title: 挪动书签
+  reset:
+    title: 手动挪书签
     body: |
-      消费组 `billing` 里的 `app` **刚刚**崩溃，没来得及提交。它的应用日志最后一行是“offset 59 的订单已扣款”。订单一共 100 笔。
+      回到 `my-group`。100 笔订单它都处理完了，可一重启还会再处理一遍。运维可以用 `kafka-consumer-groups.sh --reset-offsets` 挪动书签。
+
+      | 参数 | 作用 |
+      |---|---|
+      | `--to-offset N` | 消费组接下来从 offset N 读起 |
+      | `--to-earliest`、`--to-latest` | 挪到日志的起点或末端 |
+      | `--execute` | 真正执行，不加就只是预览 |
+
+      消费组里还有成员时，Kafka 会拒绝重置，所以先停掉 `app`。
+    actions:
+      stop: 停掉 app
+      preview: 预览重置到 100
+      execute: 加上 --execute 执行
+    goals:
+      emptied: 让 `my-group` 里没有成员
+      repositioned: 把已提交的 offset 挪到 100
+
+  challenge:
+    title: 崩溃后从哪里接着读
+    body: |
+      消费组 `billing` 里的 `app` **刚刚**崩溃，没来得及提交。它的应用日志最后一行是“offset 59 的订单已扣款”。订单一共 100 笔。它的 `session.timeout.ms` 是 10 秒（Kafka 默认 45 秒）。
 
       你的脚本执行完后，`app` 会被重启。既不能重复扣款，也不能漏扣。
 
-      运维可以用 `--reset-offsets` 挪动书签。同事为了消掉积压，起草了一条命令，请把它改对。可以先运行一下，看看 Kafka 怎么说；需要等待时，用 `lab wait 5s` 这样的命令。
+      同事为了消掉积压，起草了一条重置命令，请把它改对。可以先运行一下，看看 Kafka 怎么说；需要等待时，用 `lab wait 5s` 这样的命令。
     goals:
       no-lag: 积压最终为 0
       none-skipped: 100 笔订单全部扣款
       none-repeated: 没有订单被重复扣款
+    missed:
+      no-lag: "`app` 重启并运行之后，消费组已提交的 offset 并不在这 100 笔订单的末端。"
+      none-skipped: "100 笔订单扣款了 {{ledger.processed}} 笔，跳过了 {{ledger.skipped}} 笔。"
+      none-repeated: "有 {{ledger.repeated}} 笔订单被重复扣款。"
     hints:
       - 看看失败那次运行的终端输出，重置生效了吗？`help kafka-consumer-groups` 会列出所有参数。
       - 消费组里没有成员时才能重置，而崩溃的成员在会话超时前仍算在内。另外，不加 `--execute` 只是预览。

@@ -1,6 +1,6 @@
 chapter: Consumers
 title: Does committing by hand give exactly-once?
-summary: Crash between the work and the commit, in either order, and check the balance.
+summary: Follow the usual advice on commits, crash the consumer, and check the balance.
 scaled:
   - "`session.timeout.ms` is 6 s here, so that a restart gets its partition back sooner. Kafka's default is 45 s."
   - Kafka's internal topic for groups has 1 partition here, not 50.
@@ -10,7 +10,7 @@ steps:
     title: Make a guess
     body: |
       `deposits` holds 100 deposits of one coin each. The consumer `wallet` adds each to a balance
-      in its database.
+      in its database. The lab does not draw that database, so the text gives you the balance.
 
       It follows the usual advice for data that matters. Auto-commit is off. It polls a batch of
       100, applies them all, and then calls `commitSync`, which waits for the coordinator's answer.
@@ -137,11 +137,16 @@ steps:
         text, so `--dedupe` is no help. Nobody may get the same text twice, and at most 10 may be
         missed.
 
-      Set them up. Keep the 100 ms of work.
+      The set-up has killed the old consumers, so start yours under the same names. Keep the 100 ms
+      of work. Keep the 6-second session too, so that a restart soon gets its partition back.
     goals:
       balance: The balance is exactly 200
       never-twice: No text is sent twice
       few-missed: At least 190 texts are sent
+    missed:
+      balance: "`wallet` handled {{client.wallet.processed}} of the 200 deposits, and the balance ended at {{client.wallet.applied}}. A run with less than 100 ms of work does not count."
+      never-twice: "Deposits that `sms` sent a text for: {{client.sms.processed}}. Texts sent again: {{client.sms.repeated}}."
+      few-missed: "`sms` sent a text for {{client.sms.processed}} of the 200 deposits. A run with less than 100 ms of work does not count."
     hints:
       - For each consumer, which is worse, a repeat or a miss? That decides the order of work and commit.
       - If you commit first, a crash skips the rest of the batch. How large can a batch be, with two crashes?

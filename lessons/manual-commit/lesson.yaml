@@ -116,12 +116,12 @@ steps:
     kind: challenge
     task:
       seeds: 2
+      # The last versions of the consumers are down, ready for the answer.
       setup: |
         lab cluster --brokers 3 --config offsets.topic.num.partitions=1
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic deposits --replica-assignment 1:2:3
         kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group wallet --topic deposits --reset-offsets --to-offset 0 --execute
         kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group sms --topic deposits --reset-offsets --to-offset 0 --execute
-        # The last versions of the consumers are down, ready for yours.
         lab consume wallet --topic deposits --group wallet --work 100ms; lab kill wallet
         lab consume sms --topic deposits --group sms --work 100ms; lab kill sms
       starter: |

@@ -1,6 +1,6 @@
 chapter: 消费者
 title: 手动提交就能精确一次吗？
-summary: 在处理和提交之间制造崩溃，两种顺序都试一遍，再核对余额。
+summary: 照常见的建议手动提交，再让 consumer 崩溃，核对余额。
 scaled:
   - 为了让重启的进程早点拿回分区，这里的 `session.timeout.ms` 是 6 秒，Kafka 默认 45 秒。
   - Kafka 保存消费组状态的内部 topic 在这里只有 1 个分区，默认是 50 个。
@@ -9,7 +9,7 @@ steps:
   predict:
     title: 先猜一猜
     body: |
-      `deposits` 里有 100 笔充值，每笔 1 元。consumer `wallet` 把它们逐笔加到数据库里的余额上。
+      `deposits` 里有 100 笔充值，每笔 1 元。consumer `wallet` 把它们逐笔加到数据库里的余额上。页面上没有画出这个数据库，余额会在讲解里给出。
 
       它遵循了处理重要数据的常见建议：关闭自动提交，每次 poll 100 条，全部入账后再调用 `commitSync`，这个方法会一直等到协调者答复。
 
@@ -114,11 +114,15 @@ steps:
       - `wallet` 的最终余额必须分毫不差。
       - `sms` 负责通知用户，短信网关没法按 id 去重：每投递一次就发一条短信，`--dedupe` 帮不上忙。同一条短信绝不能发两遍，漏发不能超过 10 条。
 
-      请配置这两个 consumer，每条 100 毫秒的处理时间不要改。
+      旧的 consumer 已经事先杀掉，请用同样的名称启动。每条 100 毫秒的处理时间不要改；6 秒的会话超时也请保留，这样重启后能很快拿回分区。
     goals:
       balance: 余额恰好是 200
       never-twice: 没有短信发了两遍
       few-missed: 至少发出 190 条短信
+    missed:
+      balance: "200 笔充值里 `wallet` 处理了 {{client.wallet.processed}} 笔，最终余额是 {{client.wallet.applied}} 元。每条处理时间不足 100 毫秒的不算数。"
+      never-twice: "`sms` 为 {{client.sms.processed}} 笔充值发了短信，另外重复发了 {{client.sms.repeated}} 条。"
+      few-missed: "200 笔充值里，`sms` 为 {{client.sms.processed}} 笔发了短信。每条处理时间不足 100 毫秒的不算数。"
     hints:
       - 对每个 consumer 来说，重复和遗漏哪个更糟？这决定了处理和提交谁先谁后。
       - 先提交的话，一次崩溃会跳过这一批剩下的消息。要崩溃两次，每批最多能有几条？
@@ -148,4 +152,4 @@ production: |
   UPDATE wallets SET balance = balance + $2 WHERE id = $3 AND EXISTS (SELECT 1 FROM fresh);
   ```
 
-  去重要用充值自己的 id，不要用 offset。producer 重发的消息 id 相同，offset 却是新的。
+  去重要用充值自己的 id，不要用 offset。上游重新发送的消息 id 相同，offset 却是新的。

@@ -1,6 +1,6 @@
 chapter: Consumers
 title: Why was a living consumer thrown out?
-summary: Give a consumer more work than it can finish between polls, and watch its two clocks.
+summary: Give two healthy consumers a backlog of slow work, and watch their group.
 scaled:
   - "Time is cut to about a tenth. `max.poll.interval.ms` is 30 s (Kafka's default is 300 s), `session.timeout.ms` is 6 s (45 s) and `heartbeat.interval.ms` is 1 s (3 s)."
   - Kafka's internal topic for groups has 1 partition here, not 50.
@@ -130,12 +130,22 @@ steps:
       Now 200 videos arrive, and `app-2` freezes. `app-1` must own both partitions within 20 seconds.
       It must never be thrown out itself, and no video may be skipped.
 
-      Fix the settings, and keep the second of work. A session cannot be under 6 seconds. Heartbeats
-      go every 3 seconds.
+      The set-up has killed the old members. Start yours under the same name, with better settings.
+      Keep the second of work. A setting that you leave out has Kafka's default:
+
+      | Setting | In the script | Default |
+      |---|---|---|
+      | `session.timeout.ms` | 5 minutes | 45 s; at least 6 s |
+      | `max.poll.interval.ms` | 1 hour | 5 minutes |
+      | `heartbeat.interval.ms` | Not set | 3 s |
+      | `max.poll.records` | Not set | 500 |
     goals:
       sharing: Both members are at work when `app-2` freezes
       taken-over: 20 seconds later, `app-1` owns both partitions
       stayed: "`app-1` commits its work, skips nothing and is never late to poll"
+    missed:
+      taken-over: "20 seconds after the freeze, `app-1` owned {{client.app-1.assigned}} of the 2 partitions. Members in the group: {{group.encode.members}}."
+      stayed: "Commits by `app-1`: {{client.app-1.commits}}. Videos skipped: {{ledger.skipped}}. Times that a member was late to poll: {{events.poll_overdue}}."
     hints:
       - Which of the two clocks notices a frozen process? Fix that one, and look at the group's state in the failed run.
       - A rebalance waits for every member to join again, and a member does that only inside `poll`. When does `app-1` next poll?

@@ -101,11 +101,11 @@ steps:
     kind: challenge
     task:
       seeds: 2
+      # The last versions of the members are down, ready for the answer.
       setup: |
         lab cluster --brokers 3 --config offsets.topic.num.partitions=1
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic videos --replica-assignment 1:2:3,2:3:1
         kafka-consumer-groups.sh --bootstrap-server localhost:9092 --group encode --topic videos --reset-offsets --to-offset 0 --execute
-        # The last versions of the members are down, ready for yours.
         lab consume app --topic videos --group encode --members 2 --work 1s
         lab kill app-1; lab kill app-2
       starter: |

@@ -1,6 +1,6 @@
 chapter: 消费者
 title: consumer 明明活着，为什么被踢出去了？
-summary: 给 consumer 一批在两次 poll 之间干不完的活，观察它的两个计时器。
+summary: 给两个健康的 consumer 一堆耗时的活，观察消费组的变化。
 scaled:
   - 时间大约缩短到十分之一：`max.poll.interval.ms` 是 30 秒（Kafka 默认 300 秒），`session.timeout.ms` 是 6 秒（默认 45 秒），`heartbeat.interval.ms` 是 1 秒（默认 3 秒）。
   - Kafka 保存消费组状态的内部 topic 在这里只有 1 个分区，默认是 50 个。
@@ -113,11 +113,21 @@ steps:
 
       现在来了 200 个视频，随后 `app-2` 冻结。`app-1` 必须在 20 秒内接管两个分区，自己不能被踢出去，也不能跳过任何视频。
 
-      请改正配置，一秒的处理时间不要动。会话超时最小是 6 秒，心跳每 3 秒一次。
+      旧的成员已经事先杀掉。请改正配置，用同样的名称启动，一秒的处理时间不要动。没写的配置取 Kafka 的默认值：
+
+      | 配置 | 脚本里的值 | 默认值 |
+      |---|---|---|
+      | `session.timeout.ms` | 5 分钟 | 45 秒，最小可设 6 秒 |
+      | `max.poll.interval.ms` | 1 小时 | 5 分钟 |
+      | `heartbeat.interval.ms` | 未设置 | 3 秒 |
+      | `max.poll.records` | 未设置 | 500 |
     goals:
       sharing: "`app-2` 冻结时，两个成员都在干活"
       taken-over: 20 秒后，两个分区都归 `app-1`
       stayed: "`app-1` 正常提交，不跳过消息，poll 也从未超时"
+    missed:
+      taken-over: "冻结 20 秒后，2 个分区里 `app-1` 负责 {{client.app-1.assigned}} 个，组里有 {{group.encode.members}} 个成员。"
+      stayed: "`app-1` 提交了 {{client.app-1.commits}} 次；跳过了 {{ledger.skipped}} 个视频；成员 poll 超时 {{events.poll_overdue}} 次。"
     hints:
       - 两个计时器里，哪一个能发现进程冻结？先改它，再看看失败那次运行里消费组的状态。
       - rebalance 要等所有成员重新加入，而成员只在 `poll` 里才会加入。`app-1` 下一次 poll 是什么时候？

@@ -1,6 +1,6 @@
 chapter: Consumers
 title: How is work shared, and what does a change cost?
-summary: Crowd a group, kill one of its members, and see who has to stop.
+summary: Crowd a group, kill one of its members, and follow the partitions.
 scaled:
   - "For `billing`, `session.timeout.ms` is 6 s and `heartbeat.interval.ms` is 1 s. Kafka's defaults are 45 s and 3 s."
   - Kafka's internal topic for groups has 1 partition here, not 50.
@@ -80,7 +80,8 @@ steps:
       members. Nobody read partitions 0 and 1.
 
       A killed process says no goodbye. The coordinator waits until it has had no heartbeat for
-      `session.timeout.ms`. With Kafka's default, those partitions would wait about 45 seconds.
+      `session.timeout.ms`. That time is the member's **session**, 6 seconds here. With Kafka's default,
+      those partitions would wait about 45 seconds.
 
       Only then did it start a **rebalance**: a new sharing-out of the partitions.
 
@@ -141,18 +142,22 @@ steps:
   challenge:
     title: A quiet deploy
     body: |
-      Three members, `a`, `b` and `c`, share six partitions. They have Kafka's default settings.
+      Three members, `a`, `b` and `c`, share six partitions. They have Kafka's default settings:
+      `session.timeout.ms` is 45 seconds, and `heartbeat.interval.ms` is 3 seconds.
 
       First a deploy stops `a`, and starts it again up to 10 seconds later. The other two must not
       notice.
 
       Then the machine of `c` dies for good. Its partitions must have new owners within 25 seconds.
 
-      Add `--config KEY=VALUE` to the members as needed.
+      The set-up has killed the old members. Start yours under the same names, and add
+      `--config KEY=VALUE` as needed.
     goals:
       together: Each of the three members has 2 partitions
       undisturbed: "`a` restarts, and `b` and `c` give up nothing"
       replaced: 25 seconds after `c` dies, `a` and `b` have all 6
+    missed:
+      replaced: "25 seconds after `c` died, `a` had {{client.a.assigned}} of the 6 partitions and `b` had {{client.b.assigned}}."
     hints:
       - A cheaper rebalance still moves partitions. What would let `a` come back with no rebalance at all?
       - To the coordinator, a restart and a death look the same. One timer tells them apart. Allow a heartbeat of 3 seconds on each side.

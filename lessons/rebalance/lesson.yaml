@@ -122,10 +122,10 @@ steps:
     kind: challenge
     task:
       seeds: 2
+      # The last versions of the members are down, ready for the answer.
       setup: |
         lab cluster --brokers 3 --config offsets.topic.num.partitions=1
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders --partitions 6
-        # The last versions of the members are down, ready for yours.
         lab consume a --topic orders --group billing; lab kill a
         lab consume b --topic orders --group billing; lab kill b
         lab consume c --topic orders --group billing; lab kill c

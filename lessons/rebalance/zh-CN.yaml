@@ -1,6 +1,6 @@
 chapter: 消费者
 title: 活儿怎么分，成员变动的代价是什么？
-summary: 往消费组里多塞些成员，再杀掉一个，看看谁得停下来。
+summary: 往消费组里多塞些成员，再杀掉一个，看看分区都归了谁。
 scaled:
   - "`billing` 的 `session.timeout.ms` 是 6 秒，`heartbeat.interval.ms` 是 1 秒；Kafka 默认分别是 45 秒和 3 秒。"
   - Kafka 保存消费组状态的内部 topic 在这里只有 1 个分区，默认是 50 个。
@@ -71,7 +71,7 @@ steps:
     body: |
       杀掉几秒之后，协调者仍然认为组里有 {{group.billing.members@orphaned}} 个成员，分区 0 和 1 没人消费。
 
-      被杀掉的进程来不及道别。协调者要连续 `session.timeout.ms` 收不到心跳，才认定**会话**超时。按 Kafka 的默认值，这两个分区要等大约 45 秒。
+      被杀掉的进程来不及道别。协调者要连续 `session.timeout.ms` 收不到心跳，才认定**会话**超时，这里是 6 秒。按 Kafka 的默认值，这两个分区要等大约 45 秒。
 
       到那时它才发起 **rebalance**，重新分配分区。
 
@@ -120,17 +120,19 @@ steps:
   challenge:
     title: 悄无声息的发布
     body: |
-      `a`、`b`、`c` 三个成员分摊六个分区，用的都是 Kafka 的默认配置。
+      `a`、`b`、`c` 三个成员分摊六个分区，用的都是 Kafka 的默认配置：`session.timeout.ms` 是 45 秒，`heartbeat.interval.ms` 是 3 秒。
 
       先是一次发布：`a` 被停掉，最多 10 秒后重新启动。另外两个成员不能受到影响。
 
       随后 `c` 所在的机器彻底坏了。它的分区必须在 25 秒内有人接手。
 
-      请按需要给成员加上 `--config KEY=VALUE`。
+      旧的成员已经事先杀掉。请用同样的名称启动它们，按需要加上 `--config KEY=VALUE`。
     goals:
       together: 三个成员各分到 2 个分区
       undisturbed: "`a` 重启期间，`b` 和 `c` 没有交出任何分区"
       replaced: "`c` 挂掉 25 秒后，`a` 和 `b` 已接管全部 6 个分区"
+    missed:
+      replaced: "`c` 挂掉 25 秒后，6 个分区里 `a` 负责 {{client.a.assigned}} 个，`b` 负责 {{client.b.assigned}} 个。"
     hints:
       - rebalance 再轻量，也还是要挪分区。怎样才能让 `a` 回来时根本不触发 rebalance？
       - 在协调者看来，重启和宕机没有区别，全靠一个超时来区分。心跳间隔是 3 秒，两头都要留出这点余量。
