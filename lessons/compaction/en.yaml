@@ -1,6 +1,6 @@
 chapter: What is kept
 title: What does compaction keep?
-summary: Delete a key while a cache is offline, and see whether the cache ever finds out.
+summary: Delete a key while a cache is offline, and then bring the cache back.
 scaled:
   - "`delete.retention.ms` is 5 s here; Kafka's default is 1 day."
   - "`segment.ms` is 2 s and `retention.ms` 40 s; both default to 7 days."
@@ -100,8 +100,8 @@ steps:
     title: Same run, with a compaction lag
     body: |
       `min.compaction.lag.ms` keeps the cleaner away from young records. Set it to ten minutes.
-    original: No lag
-    changed: 10 min lag
+    original: Compact at once
+    changed: Compact after 10 min
     rows:
       start: Log start
       stored: Records in the log
@@ -130,11 +130,16 @@ steps:
       One till is offline for a minute. Meanwhile the product `fax` is deleted. Then that till
       comes back, and a new one is installed, which must start quickly.
 
-      Mend the topic's settings.
+      Mend the topic's settings. Any that you leave out has Kafka's default. The cleaner here looks
+      for work every half second, and retention is checked every second.
     goals:
       forgets: The returning till has `salt`, and has dropped `fax`
       complete: The new till has `salt` and `gold`, but not `fax`
       short: The new till has to read at most 50 records
+    missed:
+      forgets: "The returning till still had `fax`, or lacked `salt`. Keys in its cache: {{client.till.cached}}."
+      complete: "The new till lacked `salt` or `gold`, or had `fax`. Keys in its cache: {{client.new-till.cached}}."
+      short: "Records that the new till read: {{client.new-till.read}}. Prices of `gold` confirmed: {{client.market.acked}} of 91."
     hints:
       - There are two mistakes. One loses a value that is old but current. The other loses the news of a deletion.
       - A compaction lag would keep the tombstone, but also every price of `gold`. Which setting keeps only tombstones?

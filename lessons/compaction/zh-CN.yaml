@@ -1,6 +1,6 @@
 chapter: 哪些数据会留下来
 title: 日志压实之后还剩什么？
-summary: 趁缓存离线时删掉一个 key，看它回来后能不能发现。
+summary: 趁缓存离线时删掉一个 key，再让缓存重新上线。
 scaled:
   - "本课的 `delete.retention.ms` 是 5 秒，Kafka 默认 1 天。"
   - "`segment.ms` 是 2 秒，`retention.ms` 是 40 秒，默认都是 7 天。"
@@ -118,11 +118,15 @@ steps:
 
       有台收银机离线了一分钟，其间商品 `fax` 下架。随后它重新上线，店里还新装了一台，要求能很快启动。
 
-      请把 topic 的配置改对。
+      请把 topic 的配置改对，没写的配置都取 Kafka 的默认值。这里的 cleaner 每半秒检查一次，过期删除每秒检查一次。
     goals:
       forgets: 重新上线的收银机有 `salt`，并且删掉了 `fax`
       complete: 新收银机有 `salt` 和 `gold`，没有 `fax`
       short: 新收银机最多只需读 50 条消息
+    missed:
+      forgets: "重新上线的收银机还留着 `fax`，或者缺了 `salt`。它的缓存里有 {{client.till.cached}} 个 key。"
+      complete: "新收银机缺了 `salt` 或 `gold`，或者多了 `fax`。它的缓存里有 {{client.new-till.cached}} 个 key。"
+      short: "新收银机读了 {{client.new-till.read}} 条消息。`gold` 的 91 次报价确认了 {{client.market.acked}} 次。"
     hints:
       - 有两处错误：一处会丢掉虽然旧、但仍然有效的值，另一处会丢掉“已删除”这个信息。
       - 推迟压实能留住墓碑，可 `gold` 的历史价格也全留下了。哪个配置只管墓碑？

@@ -1,6 +1,6 @@
 chapter: Operating it
 title: How do I move load without an outage?
-summary: Move a leader and copy a log under live traffic, and see who pays for each.
+summary: Do two routine chores on a cluster that is taking orders.
 scaled:
   - Broker 1's network carries only 50 KB a second, and logs and `replica.fetch.max.bytes` are shrunk to match. Latencies are a model.
   - "`auto.leader.rebalance.enable` is off, so that you do its job. By default it runs every 5 minutes."
@@ -36,8 +36,8 @@ steps:
   explain-elect:
     title: An election copies nothing
     body: |
-      Broker 1 was already in sync, so only the role moved. The slowest write of `checkout` had taken
-      {{client.checkout.latency_max_ms@elected}} ms by then.
+      Broker 1 was already in sync, so only the role moved. Every write of `checkout` was still
+      confirmed within its one second.
 
       Elections never look at load, disks or networks. They go by the list of replicas. If leaders
       keep drifting back to one broker, it is first in too many lists, and the cure is to reorder them.
@@ -58,7 +58,7 @@ steps:
 
   explain:
     title: The copy and the orders share one wire
-    outcome: "`history` has {{partition.history-0.isr@copied}} replicas in sync. A write of `checkout` took as long as {{client.checkout.latency_max_ms@copied}} ms."
+    outcome: "`history` has {{partition.history-0.isr@copied}} replicas in sync. During the copy, the slowest write of `checkout` took {{client.checkout.latency_max_ms@copied}} ms."
     body: |
       Each new replica fetched the whole log, {{partition.history-0.bytes@copied}} bytes, as fast as
       it could. Both copies left through broker 1's network.
@@ -71,9 +71,10 @@ steps:
   compare:
     title: Same move, with a throttle
     body: |
-      `--throttle` limits the bytes a second that a move may use. 20 KB are spare, so allow it 15.
+      `--throttle` limits the bytes a second that a move may use. 20 KB a second are spare, so allow it
+      15: `--throttle 15000`.
 
-      Both runs are shown 32 seconds into the move.
+      Both columns are replays, taken 32 seconds into the move. Your own run may have gone on since.
     original: No throttle
     changed: 15 KB a second
     rows:
@@ -106,10 +107,16 @@ steps:
 
       `audit` has its only replica on broker 1. It holds 1,200 KB, and gets 10 KB more each second.
       Move it to broker 3 within 70 seconds, without hurting `payments`. Leave the producers and the network alone.
+
+      The 70 seconds count from the start of your script, and it must do its own waiting. The run
+      ends 2 seconds after your last line. `--throttle` is in bytes a second, and 1 KB is 1,000 bytes.
     goals:
       moved: "`audit` is on broker 3 alone, whole, within 70 seconds"
       quick: Payments go on, and each is confirmed within a second
       tidy: No throttle is left behind
+    missed:
+      quick: "The slowest payment took {{client.till.latency_max_ms}} ms. Records lost: {{ledger.lost}}. A run that stops a process or changes the network does not count."
+      tidy: "At the end, at least one broker still had a throttle."
     hints:
       - The throttle has an upper bound and a lower one. How much of the network is spare? And how fast does the gap close, if the log grows meanwhile?
       - The move must carry 1,200 KB in 70 seconds, and the 10 KB a second of new records as well. At most 40 KB a second are spare.

@@ -1,6 +1,6 @@
 chapter: 运维实战
 title: 怎样迁移负载才不影响线上？
-summary: 在有线上流量时切换 leader、复制日志，看看代价分别落在谁头上。
+summary: 在一个正在接单的集群上，做两件日常的运维操作。
 scaled:
   - broker 1 的带宽只有每秒 50 KB，日志大小和 `replica.fetch.max.bytes` 也相应缩小了。延迟数字来自模型。
   - "`auto.leader.rebalance.enable` 已关闭，由你手动来做。默认每 5 分钟自动做一次。"
@@ -34,7 +34,7 @@ steps:
   explain-elect:
     title: 选举不搬数据
     body: |
-      broker 1 本来就已经追平了，换的只是角色。到那一刻为止，`checkout` 最慢的一次写入用了 {{client.checkout.latency_max_ms@elected}} 毫秒。
+      broker 1 本来就已经追平了，换的只是角色。`checkout` 的每次写入仍然在一秒内得到了确认。
 
       选举从不考虑负载、磁盘或网络，只看副本列表。如果 leader 总是扎堆回到某台 broker，说明它在太多列表里排第一，调整顺序才能根治。
 
@@ -53,7 +53,7 @@ steps:
 
   explain:
     title: 迁移和订单挤的是同一根网线
-    outcome: "`history` 已有 {{partition.history-0.isr@copied}} 个同步副本，而 `checkout` 最慢的一次写入用了 {{client.checkout.latency_max_ms@copied}} 毫秒。"
+    outcome: "`history` 已有 {{partition.history-0.isr@copied}} 个同步副本，而复制期间 `checkout` 最慢的一次写入用了 {{client.checkout.latency_max_ms@copied}} 毫秒。"
     body: |
       每个新副本都要全速拉取整份日志，共 {{partition.history-0.bytes@copied}} 字节。两份流量都从 broker 1 的网卡出去。
 
@@ -64,9 +64,9 @@ steps:
   compare:
     title: 同样的迁移，加上限流
     body: |
-      `--throttle` 限制迁移每秒能用多少字节。带宽还剩 20 KB，就给它 15 KB。
+      `--throttle` 限制迁移每秒能用多少字节。带宽每秒还剩 20 KB，就给它 15 KB，即 `--throttle 15000`。
 
-      下面是迁移开始 32 秒时两边的情况。
+      下面两列都是重放的结果，取自迁移开始后第 32 秒；你自己的运行可能已经走得更远。
     original: 不限流
     changed: 每秒 15 KB
     rows:
@@ -96,10 +96,15 @@ steps:
       这个集群里，broker 1 每秒能发出 100 KB，把 `payments` 复制给 follower 占了 60 KB。
 
       `audit` 唯一的副本在 broker 1 上，现有 1200 KB，每秒还新增 10 KB。请在 70 秒内把它迁到 broker 3，且不能影响 `payments`。不许动 producer 和网络。
+
+      70 秒从你的脚本开始执行算起，等待也要写在脚本里；最后一行执行完 2 秒后，运行就结束。`--throttle` 的单位是字节/秒，1 KB 按 1000 字节算。
     goals:
       moved: 70 秒内，`audit` 完整迁走，只留在 broker 3 上
       quick: 支付不中断，每笔都在一秒内确认
       tidy: 不留下任何限流配置
+    missed:
+      quick: "最慢的一笔支付用了 {{client.till.latency_max_ms}} 毫秒，丢失 {{ledger.lost}} 条消息。停过进程或改过网络的不算数。"
+      tidy: "结束时，至少还有一台 broker 留着限流配置。"
     hints:
       - 限流值有上限也有下限。带宽还剩多少？日志一边迁一边涨，差距每秒实际能缩小多少？
       - 70 秒内要搬完 1200 KB，另外每秒还有 10 KB 的新消息。而剩余带宽最多是每秒 40 KB。

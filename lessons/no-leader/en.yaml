@@ -84,10 +84,12 @@ steps:
     body: |
       An **unclean election** picks a replica from outside the ISR. Suppose you had asked for that
       one, and then repaired broker 1 just the same.
-    original: Preferred election
-    changed: Unclean election
+
+      The first column is what you did: the preferred election was refused, so the partition waited.
+    original: Wait for broker 1
+    changed: Force an unclean election
     rows:
-      offline: Times offline
+      offline: Times left with no leader
       slowest: Slowest write (ms)
       confirmed: Confirmed
       lost: Confirmed, then lost
@@ -96,11 +98,12 @@ steps:
   compare:
     title: Same full disk, healthy followers
     body: |
-      Was the disk the whole cause? This time brokers 2 and 3 never stop. Broker 1's disk fills as before.
-    original: Followers dropped out
-    changed: Followers in sync
+      Was the disk the whole cause? Broker 1's disk fills in both runs. In the first, as in yours,
+      brokers 2 and 3 had stopped before that. In the second, they never stop.
+    original: Disk full, 2 and 3 stopped
+    changed: Disk full, 2 and 3 running
     rows:
-      offline: Times offline
+      offline: Times left with no leader
       slowest: Slowest write (ms)
       confirmed: Confirmed
       lost: Confirmed, then lost
@@ -111,6 +114,9 @@ steps:
     body: |
       A larger disk only buys time. Now that the broker runs, retention can work. Shorten it, and
       watch the log start move on broker 1.
+
+      **This deletes the orders that you have just rescued**, on every replica, whether or not
+      anyone has read them. On a real cluster, first check that every group has read them.
     actions:
       retention: Keep 30 seconds, and wait
     goals:
@@ -123,12 +129,19 @@ steps:
       while, and is back. Brokers 1 and 3 are down. You hear that one of them has had its disk
       replaced with an empty one.
 
-      Bring both topics back, and keep every record that can still be kept. As before, `lab disk`
-      makes room and `lab start` starts a broker.
+      Bring both topics back, and keep every record that can still be kept. As before, `lab disk N --size 500KB`
+      enlarges broker N's disk, and `lab start N` starts it.
+
+      Look first. The given script changes nothing: run it as it is, replay that run, and read the
+      terminal. Then write your repair. The cluster gets 15 seconds to recover after your last line.
     goals:
       serving: Both topics take writes, with two replicas in sync
       invoices: No confirmed invoice is lost
       views: "`views` keeps all that any disk still holds"
+    missed:
+      serving: "The two topics did not both take their new writes with two replicas in sync. Partitions with no leader: {{cluster.offline}}. ISR size: {{partition.invoices-0.isr}} for `invoices`, {{partition.views-0.isr}} for `views`."
+      invoices: "`invoices` ended with {{partition.invoices-0.hw}} records, and needs at least 50. Confirmed invoices lost: {{client.billing.lost}}. A run that deletes a topic does not count."
+      views: "`views` ended with {{partition.views-0.hw}} records, and needs at least 55. Confirmed views lost: {{client.web.lost}}. A run that deletes a topic does not count."
     hints:
       - For each topic, find the last member of the ISR. Does that broker still have its data?
       - The last member of an ISR becomes the leader when it returns, even with an empty disk. What will its follower do then?

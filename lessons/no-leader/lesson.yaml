@@ -126,7 +126,6 @@ steps:
         lab start 2
         lab wait 2s
       starter: |
-        # Look first: submit this, and read what it prints.
         kafka-topics.sh --describe
         ps
         df

@@ -73,10 +73,12 @@ steps:
     title: 同样的故障，强行选举
     body: |
       **unclean 选举**会从 ISR 之外挑一个副本。假如刚才发起的是这种选举，之后照样修好 broker 1，会怎样？
-    original: 首选 leader 选举
-    changed: unclean 选举
+
+      第一列是你刚才的做法：首选 leader 选举被拒绝，分区一直等到 broker 1 恢复。
+    original: 等 broker 1 恢复
+    changed: 强制 unclean 选举
     rows:
-      offline: 离线次数
+      offline: 分区失去 leader 的次数
       slowest: 最慢写入（毫秒）
       confirmed: 已确认
       lost: 确认后丢失
@@ -85,11 +87,11 @@ steps:
   compare:
     title: 同样磁盘写满，但 follower 正常
     body: |
-      全怪磁盘吗？这一次 broker 2 和 3 没有停过，broker 1 的磁盘照样写满。
-    original: follower 掉队
-    changed: follower 保持同步
+      全怪磁盘吗？下面两次运行里，broker 1 的磁盘都会写满。第一列和你遇到的一样，broker 2 和 3 之前就停了；第二列里它们一直正常。
+    original: 盘满，2 和 3 已停机
+    changed: 盘满，2 和 3 正常
     rows:
-      offline: 离线次数
+      offline: 分区失去 leader 的次数
       slowest: 最慢写入（毫秒）
       confirmed: 已确认
       lost: 确认后丢失
@@ -99,6 +101,8 @@ steps:
     title: 别让它再发生
     body: |
       扩容只是争取时间。现在 broker 起来了，过期删除也能工作了。缩短保留时间，看 broker 1 的日志起点往前走。
+
+      注意，**刚救回来的订单也会被删掉**，所有副本都一样，不管有没有人读过。在真实集群上，要先确认每个消费组都已经读完。
     actions:
       retention: 改为保留 30 秒并等待
     goals:
@@ -109,11 +113,17 @@ steps:
     body: |
       另一个集群里，`invoices` 和 `views` 都没有 leader。broker 2 停过一阵，现在已经恢复；broker 1 和 3 还没起来，听说其中一台刚换了块空盘。
 
-      请恢复这两个 topic，能保住的消息一条都不要丢。和刚才一样，用 `lab disk` 腾空间，用 `lab start` 启动 broker。
+      请恢复这两个 topic，能保住的消息一条都不要丢。和刚才一样，`lab disk N --size 500KB` 给 broker N 的磁盘扩容，`lab start N` 启动它。
+
+      先排查。现成的脚本不会改动任何东西：原样运行一次，再重放这次运行，看看终端的输出，然后写你的修复命令。脚本执行完后，集群有 15 秒的恢复时间。
     goals:
       serving: 两个 topic 都能写入，且各有两个同步副本
       invoices: 已确认的发票一条不丢
       views: "`views` 凡是还在某块磁盘上的消息都保住"
+    missed:
+      serving: "两个 topic 没能都做到正常写入且有两个同步副本。没有 leader 的分区有 {{cluster.offline}} 个；ISR 里 `invoices` 有 {{partition.invoices-0.isr}} 个副本，`views` 有 {{partition.views-0.isr}} 个。"
+      invoices: "结束时 `invoices` 有 {{partition.invoices-0.hw}} 条消息（至少应有 50 条），已确认的发票丢了 {{client.billing.lost}} 条。删过 topic 的不算数。"
+      views: "结束时 `views` 有 {{partition.views-0.hw}} 条消息（至少应有 55 条），已确认的浏览记录丢了 {{client.web.lost}} 条。删过 topic 的不算数。"
     hints:
       - 分别找出两个 topic 的 ISR 里最后一个成员。那台 broker 的数据还在吗？
       - ISR 的最后一个成员一回来就会当 leader，哪怕它的盘是空的。到时候 follower 会怎么做？

@@ -1,6 +1,6 @@
 chapter: Operating it
 title: How many partitions?
-summary: Size a topic exactly for its load, and then try to recover from a short outage.
+summary: Size a topic for its load, and then put it through a short outage.
 scaled:
   - Rates are 200 times lower than in a busy system. Read 30 records a second as 6,000.
   - The producer deals records out in turn, as evenly spread keys would. Its `linger.ms` is raised to send fewer requests.
@@ -38,11 +38,12 @@ steps:
 
   explain:
     title: Keeping up is not catching up
-    outcome: The lag was {{group.billing.lag@behind}} in the outage. After the group had worked flat out, it was {{group.billing.lag@worked}}.
+    outcome: The lag passed 600 in the outage. At the moment when the group had processed 700 records, it was still {{group.billing.lag@worked}}.
     body: |
       A partition has only one reader in a group. So {{group.billing.idle@worked}} of the consumers sat idle.
 
-      The other three handle 30 records a second, and 30 more arrive. Only **spare** capacity clears a backlog:
+      The other three handle 30 records a second, and 30 more arrive. So the lag on screen wobbles with
+      each commit, but never shrinks for long. Only **spare** capacity clears a backlog:
 
       time to catch up = backlog ÷ (capacity − arrival rate)
 
@@ -109,7 +110,7 @@ steps:
       `huge` holds no records, yet each broker keeps {{topic.huge.segments@created}} segment files
       for it. `orders` needs {{topic.orders.segments@created}}.
 
-      Broker 1 led {{broker.1.leaders@created}} partitions, so its death took
+      Before the kill, broker 1 led {{broker.1.leaders@created}} partitions, so its death took
       {{events.leader_elected@elected}} elections. Without `huge`, it would have taken fewer than ten.
 
       You may have heard of limits: 4,000 partitions a broker, or ten a disk. Kafka has neither. The
@@ -133,6 +134,10 @@ steps:
       risk: "`risk` has processed everything 2 seconds after the last trade"
       books: So has `books`
       few: The topic has at most 20 partitions
+    missed:
+      risk: "`risk` had processed {{group.risk.processed}} of the {{client.desk.acked}} trades. Extra or quicker consumers do not count."
+      books: "`books` had processed {{group.books.processed}} of the {{client.desk.acked}} trades. Extra or quicker consumers do not count."
+      few: "The topic had {{topic.trades.partitions}} partitions."
     hints:
       - Each group has just enough capacity in all. What does its busiest consumer get?
       - With 6 or 12 partitions, one `books` consumer has far more than a fifth of the work. With 5 or 10, one `risk` consumer has far more than a third.

@@ -1,6 +1,6 @@
 chapter: 运维实战
 title: 分区数该定多少？
-summary: 按流量不多不少地定分区数，再看它能不能从一次短暂故障中恢复。
+summary: 按流量定好分区数，再让它经历一次短暂的故障。
 scaled:
   - 速率缩小到了繁忙系统的 1/200，每秒 30 条可以理解为每秒 6000 条。
   - producer 轮流往各分区写，相当于 key 分布得很均匀。为了少发请求，调大了 `linger.ms`。
@@ -36,11 +36,11 @@ steps:
 
   explain:
     title: 跟得上，不等于追得上
-    outcome: 故障期间积压到了 {{group.billing.lag@behind}}。消费组满负荷跑了一阵之后，积压是 {{group.billing.lag@worked}}。
+    outcome: 故障期间积压突破了 600。消费组累计处理完 700 条的那一刻，积压仍有 {{group.billing.lag@worked}}。
     body: |
       在一个消费组里，一个分区只能由一个 consumer 读，所以有 {{group.billing.idle@worked}} 个 consumer 一直闲着。
 
-      剩下三个每秒处理 30 条，同时又新来 30 条。能用来消化积压的，只有**富余**的那部分处理能力：
+      剩下三个每秒处理 30 条，同时又新来 30 条，所以页面上的积压只会随着提交小幅波动，降不下去。能用来消化积压的，只有**富余**的那部分处理能力：
 
       追平时间 = 积压 ÷（处理能力 − 写入速率）
 
@@ -100,7 +100,7 @@ steps:
     body: |
       `huge` 里一条消息都没有，每台 broker 却要为它维护 {{topic.huge.segments@created}} 个日志段文件，而 `orders` 只要 {{topic.orders.segments@created}} 个。
 
-      broker 1 是 {{broker.1.leaders@created}} 个分区的 leader，它一宕机就触发了 {{events.leader_elected@elected}} 次选举。没有 `huge` 的话，还不到十次。
+      被杀掉之前，broker 1 是 {{broker.1.leaders@created}} 个分区的 leader，它一宕机就触发了 {{events.leader_elected@elected}} 次选举。没有 `huge` 的话，还不到十次。
 
       你可能听过“每台 broker 最多 4000 个分区”“每块盘最多 10 个”之类的说法。Kafka 并没有这些限制。前一条是 ZooKeeper 时代的建议，而 Kafka 4 已经不用 ZooKeeper 了。
 
@@ -119,6 +119,10 @@ steps:
       risk: 最后一笔交易的 2 秒后，`risk` 已全部处理完
       books: "`books` 也已全部处理完"
       few: 分区数不超过 20
+    missed:
+      risk: "{{client.desk.acked}} 笔交易里，`risk` 处理了 {{group.risk.processed}} 笔。另加 consumer 或缩短处理时间的不算数。"
+      books: "{{client.desk.acked}} 笔交易里，`books` 处理了 {{group.books.processed}} 笔。另加 consumer 或缩短处理时间的不算数。"
+      few: "topic 有 {{topic.trades.partitions}} 个分区。"
     hints:
       - 两个组的总处理能力都是刚刚够。各自最忙的 consumer 分到了多少？
       - 6 个或 12 个分区时，`books` 里有人承担的远不止五分之一；5 个或 10 个时，`risk` 里有人承担的远不止三分之一。

@@ -26,7 +26,7 @@ steps:
     title: Stay away
     body: |
       On disk, a partition is a row of files called **segments**. Only the newest one takes writes.
-      Here a new one begins every 10 seconds.
+      The topic's `segment.ms` says how soon a new one begins: here, after 10 seconds.
 
       Let time pass, and watch the **log start**: the oldest offset that can still be read. Does it
       slide or jump?
@@ -44,8 +44,8 @@ steps:
       The log start jumped, a whole segment at a time. A segment goes once its **newest** record is
       older than `retention.ms`. Nobody asks whether it was read.
 
-      The log start reached {{partition.events-0.start@passed}}. The bookmark still said
-      {{offset.audit.events-0.committed@passed}}. Now start the consumer.
+      The log start is now {{partition.events-0.start}}. While `audit` was away, its bookmark stayed at
+      {{offset.audit.events-0.committed@passed}}. Start the consumer.
     actions:
       start: Start audit
     goals:
@@ -53,7 +53,7 @@ steps:
 
   explain:
     title: Kafka does not wait
-    outcome: "`audit` skipped {{group.audit.skipped@resumed}} records, although the log still held {{topic.events.records@resumed}}."
+    outcome: "`audit` skipped {{group.audit.skipped@resumed}} records, although the log still held {{topic.events.records@resumed}} at the moment when it resumed."
     body: |
       The consumer asked for the offset in its bookmark. The broker answered `OFFSET_OUT_OF_RANGE`.
 
@@ -131,9 +131,15 @@ steps:
 
       A colleague reasons that 90 seconds of records make 900 KB, and proposes the command below.
       Try it, and then mend it.
+
+      The brokers here look for old segments every second, not every 5 minutes. Any topic setting
+      that you leave out has Kafka's default.
     goals:
       read: "`report` processes all 180 records"
       small: Old records are deleted, and the topic ends with at most 1 MB
+    missed:
+      read: "`report` processed {{client.report.processed}} of the 180 records, and skipped {{ledger.skipped}}."
+      small: "Records confirmed: {{client.site.acked}} of 180. The topic ended with {{topic.clicks.records}} records, in {{topic.clicks.bytes}} bytes."
     hints:
       - How many records does the colleague's topic delete? What is the smallest thing that retention can delete?
       - By default a segment is closed after 1 GiB or 7 days. Until then, its newest record is always fresh.

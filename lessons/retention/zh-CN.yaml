@@ -23,7 +23,7 @@ steps:
   away:
     title: 让它停一阵
     body: |
-      分区在磁盘上是一串文件，每个文件叫一个**日志段**（segment），只有最新的那个接受写入。这里每 10 秒新开一个。
+      分区在磁盘上是一串文件，每个文件叫一个**日志段**（segment），只有最新的那个接受写入。多久新开一个由 topic 的 `segment.ms` 决定，这里是 10 秒。
 
       让时间往前走，留意**日志起点**，也就是还能读到的最小 offset。它是一点点往前挪，还是一跳一跳的？
     actions:
@@ -39,7 +39,7 @@ steps:
     body: |
       日志起点是跳着走的，一次删掉一整段。一个日志段里**最新**的消息超过了 `retention.ms`，这一段就会被删，不管有没有人读过。
 
-      日志起点已经到过 {{partition.events-0.start@passed}}，书签却还停在 {{offset.audit.events-0.committed@passed}}。现在启动 consumer。
+      日志起点现在是 {{partition.events-0.start}}，而 `audit` 停着的这段时间，书签一直停在 {{offset.audit.events-0.committed@passed}}。请启动 consumer。
     actions:
       start: 启动 audit
     goals:
@@ -47,7 +47,7 @@ steps:
 
   explain:
     title: Kafka 不等人
-    outcome: "`audit` 跳过了 {{group.audit.skipped@resumed}} 条，而当时日志里明明还有 {{topic.events.records@resumed}} 条。"
+    outcome: "`audit` 跳过了 {{group.audit.skipped@resumed}} 条，而它恢复消费的那一刻，日志里明明还有 {{topic.events.records@resumed}} 条。"
     body: |
       consumer 按书签上的 offset 去拉取，broker 回了一个 `OFFSET_OUT_OF_RANGE`。
 
@@ -117,9 +117,14 @@ steps:
       要求它一条都不漏，并且结束时 topic 最多占 1 MB。
 
       同事算了一下，90 秒的消息是 900 KB，于是写了下面这条命令。先跑一遍，再把它改对。
+
+      这里的 broker 每秒检查一次过期的日志段（默认 5 分钟一次）。没写的 topic 配置都取 Kafka 的默认值。
     goals:
       read: "`report` 处理完全部 180 条消息"
       small: 旧消息被删除，结束时 topic 不超过 1 MB
+    missed:
+      read: "180 条消息里，`report` 处理了 {{client.report.processed}} 条，跳过了 {{ledger.skipped}} 条。"
+      small: "180 条消息确认了 {{client.site.acked}} 条。结束时 topic 里还有 {{topic.clicks.records}} 条，占 {{topic.clicks.bytes}} 字节。"
     hints:
       - 同事建的 topic 删掉了几条消息？过期删除的最小单位是什么？
       - 日志段默认写满 1 GiB 或满 7 天才关闭。在那之前，它里面最新的消息永远不会过期。
