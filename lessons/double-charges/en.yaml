@@ -12,8 +12,15 @@ alert: |
   The group `billing` is meant to charge each payment once. The bank cannot spot a repeat, so
   every record that a consumer handles is a charge, even with `--dedupe`.
 
-  `ps` shows how each service was started, and `logs NAME` what happened to it. To change one, run
-  `lab stop NAME` and `lab wait 5s`, and start it again under the same name. The check replays the whole day.
+  `ps` shows how each service was started, and `logs NAME` what happened to it.
+  To change a service's flags:
+
+  1. Run `lab stop NAME`, and then `lab wait 5s`.
+  2. Copy its whole command from `ps`, edit the flags, and run it. Keep the name.
+
+  `lab start NAME` would bring it back with the old flags.
+
+  The check replays the whole day.
 goals:
   same-day: "`shop` lives through the same day again, and has every payment confirmed"
   charged: "`billing` charges every payment"

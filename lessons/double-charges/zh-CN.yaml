@@ -10,7 +10,14 @@ alert: |
 
   按设计，消费组 `billing` 对每笔支付扣一次款。银行那边识别不了重复请求，所以 consumer 每处理一条消息就是一次扣款，加 `--dedupe` 也没用。
 
-  用 `ps` 查看各服务的启动命令，用 `logs 名称` 看它经历了什么。要改某个服务，先 `lab stop 名称`、`lab wait 5s`，再用原来的名称启动。验收时会把今天的情况重演一遍。
+  用 `ps` 查看各服务的启动命令，用 `logs 名称` 看它经历了什么。要修改某个服务的参数：
+
+  1. 执行 `lab stop 名称`，再执行 `lab wait 5s`。
+  2. 从 `ps` 里复制它的整条命令，改好参数后执行，名称不要改。
+
+  注意，`lab start 名称` 只会按原来的参数重启。
+
+  验收时会把今天的情况重演一遍。
 goals:
   same-day: "`shop` 再经历同样的一天，每笔支付都得到确认"
   charged: "`billing` 对每笔支付都扣了款"
@@ -24,9 +31,9 @@ decoys:
   replicas: consumer 从多个副本各读了一遍
 causes:
   retried:
-    name: producer 重试，把支付写了两遍
+    name: producer 重试，导致支付被重复写入
     explanation: |
-      商城有 {{ledger.duplicated}} 笔支付在日志里存了两份。broker 的响应丢了，producer 就重发了一次。
+      商城有 {{ledger.duplicated}} 笔支付在日志里存了两份。broker 的响应丢了，producer 就重试了一次。
 
       有幂等的话，broker 会丢弃重复的那份，而且幂等默认是开着的。可 `acks=1` 会悄悄把它关掉。重演的这一天，broker 丢弃了 {{trial.events.duplicate_dropped}} 个重复批次。
     hints:

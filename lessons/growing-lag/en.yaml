@@ -10,7 +10,13 @@ alert: |
   cannot speed up. Orders may be billed in any order.
 
   Beside Kafka's commands you have `ps`, which shows how each service was started, and `logs NAME`.
-  To change a service, run `lab stop NAME`, `lab wait 30s` until `ps` shows it stopped, and start it with your own version of its command.
+  To change a service's flags:
+
+  1. Run `lab stop NAME`, and then `lab wait 30s` until `ps` shows it stopped.
+  2. Copy its whole command from `ps`, edit the flags, and run it. Keep the name.
+
+  `lab start NAME` would bring it back with the old flags. A command with `--members N` starts
+  N consumers, `NAME-1` to `NAME-N`, so stop them all first.
 
   The check lets one minute pass. If the backlog needs longer, `lab wait` first.
 goals:

@@ -13,9 +13,15 @@ alert: |
   Orders are numbered: `shop-1`, `shop-2` and so on. Each takes the warehouse 50 ms. Its `--dedupe`
   keeps it from shipping one twice.
 
-  `ps` shows how each service was started, and `logs NAME` what happened to it. To change one, run
-  `lab stop NAME` and `lab wait 5s`, and start it again under the same name. Let the warehouse catch up
-  before the check, which replays the whole night.
+  `ps` shows how each service was started, and `logs NAME` what happened to it.
+  To change a service's flags:
+
+  1. Run `lab stop NAME`, and then `lab wait 5s`.
+  2. Copy its whole command from `ps`, edit the flags, and run it. Keep the name.
+
+  `lab start NAME` would bring it back with the old flags.
+
+  Let the warehouse catch up before the check, which replays the whole night.
 goals:
   same-night: "`shop` and one `warehouse` work through the same night again"
   none-missing: This time, every confirmed order is shipped

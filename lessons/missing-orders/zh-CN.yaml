@@ -11,7 +11,14 @@ alert: |
 
   订单按顺序编号：`shop-1`、`shop-2`……仓库处理一单要 50 毫秒，它的 `--dedupe` 保证同一单不会发两次货。
 
-  用 `ps` 查看各服务的启动命令，用 `logs 名称` 看它经历了什么。要改某个服务，先 `lab stop 名称`、`lab wait 5s`，再用原来的名称启动。请等仓库追平积压再验收，验收时会把昨晚的故障全部重演一遍。
+  用 `ps` 查看各服务的启动命令，用 `logs 名称` 看它经历了什么。要修改某个服务的参数：
+
+  1. 执行 `lab stop 名称`，再执行 `lab wait 5s`。
+  2. 从 `ps` 里复制它的整条命令，改好参数后执行，名称不要改。
+
+  注意，`lab start 名称` 只会按原来的参数重启。
+
+  请等仓库追平积压再验收，验收时会把昨晚的故障全部重演一遍。
 goals:
   same-night: "`shop` 和唯一的 `warehouse` 再经历一遍同样的夜晚"
   none-missing: 这一次，每个已确认的订单都发了货
@@ -20,7 +27,7 @@ goals:
 hints:
   - 先确认订单还在不在 Kafka 里：`kafka-console-consumer.sh --topic orders --from-beginning --timeout-ms 300`。最后的超时报错可以忽略。
   - 编号中间有没有断档？是从 1 开始的吗？还是一条都不少？
-  - 试试 `logs | grep -E 'log_truncated|position_reset'`。被截断的消息只要 producer 重发过就没事；从 -1 开始的重置只是首次启动，也没事。
+  - 试试 `logs | grep -E 'log_truncated|position_reset'`。被截断的消息只要 producer 重试成功就没事；从 -1 开始的重置只是首次启动，也没事。
 decoys:
   compacted: key 相同的订单被压实清掉了
   unclean-election: ISR 之外的副本当选了 leader
