@@ -24,7 +24,7 @@ steps:
   rush:
     title: Run a rush
     body: |
-      First measure the problem.
+      First measure the problem, with Monday's rush.
 
       A group saves its place in each partition. This is its **committed offset**. The records past
       that place are its **lag**: the work still to do.
@@ -39,8 +39,9 @@ steps:
   explain-rush:
     title: One key, one partition, one consumer
     body: |
-      The group ended the rush {{group.billing.lag@first-rush}} records behind.
-      {{offset.billing.orders-0.lag@first-rush}} of them were in partition 0.
+      When the last order was confirmed, the group was {{group.billing.lag@first-rush}} records behind.
+      {{offset.billing.orders-0.lag@first-rush}} of them were in partition 0. Billing works on while
+      the clock runs, so the screen may show fewer by now.
 
       `acme` hashes to partition 0, which got {{partition.orders-0.end@first-rush}} of the
       {{ledger.acked@first-rush}} orders. A key with such a share is a **hot key**.
@@ -56,7 +57,7 @@ steps:
       Then add six partitions and six consumers. The group shares out the partitions again, which is
       called a **rebalance**.
 
-      Send the same rush, and watch partition 0.
+      Send the same rush for Tuesday, and watch partition 0.
     actions:
       drain: Let billing catch up
       double: Go to 12 partitions and 12 consumers
@@ -71,8 +72,8 @@ steps:
   explain:
     title: You cannot split a key by adding partitions
     outcome: >-
-      With 6 consumers, partition 0 ended {{offset.billing.orders-0.lag@first-rush}} records behind.
-      With 12, it ended {{offset.billing.orders-0.lag@second-rush}} behind.
+      With 6 consumers, partition 0 was {{offset.billing.orders-0.lag@first-rush}} records behind as the rush ended.
+      With 12, it was {{offset.billing.orders-0.lag@second-rush}} behind.
     body: |
       A hash sends one key to one partition, however many there are.
 
@@ -96,7 +97,7 @@ steps:
     rows:
       sent: Orders confirmed
       hot: Stored in partition 0
-      lag: Lag after the second rush
+      lag: Lag of all partitions after the second rush
       early: Processed out of order
     outcome: >-
       The lag is down to {{group.billing.lag}}. But {{group.billing.processed_out_of_order}} of acme's
@@ -116,6 +117,10 @@ steps:
       all-sent: 120 updates are stored, under the keys `books`, `toys` and `games`
       keeps-up: The six consumers process them all within seven seconds of starting work
       in-order: No update is processed ahead of an earlier one from its shop
+    missed:
+      all-sent: "Updates stored: {{client.audit.processed}}. Different keys: {{client.audit.cached}}. It takes 120 updates, under the three shops' own names."
+      keeps-up: When time ran out, {{ledger.acked}} updates were confirmed, and the six consumers had processed {{trial.group.warehouse.processed}}. They must process all 120 themselves.
+      in-order: "The warehouse processed {{group.warehouse.processed}} updates. Ahead of an earlier one from the same shop: {{group.warehouse.processed_out_of_order}}."
     hints:
       - Run it as it is, and count the partitions that get records. Or look up the three keys in the [key calculator](/reference/partitioner/).
       - Two of the keys hash to the same partition, and together they bring 16 a second. They need to be parted, and each kept whole.

@@ -27,9 +27,10 @@ steps:
     kind: act
     actions:
       - id: send
+        # Ends as the goal is met, so that the screen shows the figures that the text quotes.
         run: |
           lab produce monday --topic orders --count 300 --rate 30 --key-count 120 --hot acme --share 60
-          lab wait 10100ms
+          lab until client.monday.acked >= 300
       - id: describe
         run: kafka-consumer-groups.sh --bootstrap-server localhost:9092 --describe --group billing
         prints: [LAG, worker-6]
@@ -55,7 +56,7 @@ steps:
       - id: send
         run: |
           lab produce tuesday --topic orders --count 300 --rate 30 --key-count 120 --hot acme --share 60
-          lab wait 10100ms
+          lab until client.tuesday.acked >= 300
     goals:
       - id: drained
         when: [group.billing.processed >= 300]

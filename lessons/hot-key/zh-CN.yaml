@@ -22,7 +22,7 @@ steps:
   rush:
     title: 来一次高峰
     body: |
-      先量一量问题有多大。
+      先用周一的高峰，量一量问题有多大。
 
       消费组会记下自己在每个分区处理到了哪里，这叫**已提交的 offset**。这个位置之后还没处理的消息数，就是**积压**（lag）。
 
@@ -36,7 +36,7 @@ steps:
   explain-rush:
     title: 一个 key，一个分区，一个 consumer
     body: |
-      高峰结束时，消费组积压了 {{group.billing.lag@first-rush}} 条，其中 {{offset.billing.orders-0.lag@first-rush}} 条在分区 0。
+      最后一个订单得到确认时，消费组积压了 {{group.billing.lag@first-rush}} 条，其中 {{offset.billing.orders-0.lag@first-rush}} 条在分区 0。只要时间在走，billing 就还在处理，所以现在屏幕上的数字可能更小。
 
       `acme` 哈希到分区 0，于是 {{ledger.acked@first-rush}} 个订单里有 {{partition.orders-0.end@first-rush}} 个进了这个分区。流量占比这么大的 key，叫**热点 key**。
 
@@ -49,7 +49,7 @@ steps:
 
       然后加六个分区、六个 consumer。消费组会重新分配分区，这个过程叫 **rebalance**。
 
-      再来一次同样的高峰，盯着分区 0 看。
+      周二再来一次同样的高峰，盯着分区 0 看。
     actions:
       drain: 等 billing 处理完
       double: 扩到 12 个分区、12 个 consumer
@@ -63,7 +63,7 @@ steps:
 
   explain:
     title: 加分区拆不开一个 key
-    outcome: 6 个 consumer 时，分区 0 积压 {{offset.billing.orders-0.lag@first-rush}} 条；12 个时，积压 {{offset.billing.orders-0.lag@second-rush}} 条。
+    outcome: 高峰结束那一刻，分区 0 的积压在 6 个 consumer 时是 {{offset.billing.orders-0.lag@first-rush}} 条，12 个时是 {{offset.billing.orders-0.lag@second-rush}} 条。
     body: |
       不管有多少分区，一个 key 都只会哈希到其中一个。
 
@@ -84,7 +84,7 @@ steps:
     rows:
       sent: 已确认的订单
       hot: 分区 0 中的消息
-      lag: 第二次高峰后的积压
+      lag: 第二次高峰后所有分区的总积压
       early: 乱序处理
     outcome: 积压降到了 {{group.billing.lag}} 条，但 acme 有 {{group.billing.processed_out_of_order}} 个订单抢在更早的订单之前被处理了。加盐是拿顺序换吞吐，只能用在不在乎顺序的地方。
 
@@ -100,6 +100,10 @@ steps:
       all-sent: 120 条变更都已写入，key 仍是 `books`、`toys` 和 `games`
       keeps-up: 六个 consumer 开工后七秒内全部处理完
       in-order: 同一家店的变更没有乱序
+    missed:
+      all-sent: 写入了 {{client.audit.processed}} 条变更，用到 {{client.audit.cached}} 个 key。要求是 120 条，key 就是这三家店的名字。
+      keeps-up: 时间到了，已确认 {{ledger.acked}} 条变更，这六个 consumer 处理了 {{trial.group.warehouse.processed}} 条。120 条必须全部由它们处理完。
+      in-order: 仓库处理了 {{group.warehouse.processed}} 条变更，其中 {{group.warehouse.processed_out_of_order}} 条抢在同一家店更早的变更之前。
     hints:
       - 先原样跑一遍，数数有几个分区收到了消息。也可以用 [key 分区计算器](/reference/partitioner/)查一下这三个 key。
       - 有两个 key 哈希到了同一个分区，加起来每秒 16 条。要把它们分开，但每个 key 自己不能拆。

@@ -1,6 +1,6 @@
 chapter: The log and its keys
 title: What does adding partitions break?
-summary: Grow a busy topic, and watch a key's new events overtake its old ones.
+summary: Grow a busy topic from 6 partitions to 12, and follow two keys through the change.
 scaled:
   - The consumers' `metadata.max.age.ms` is 2 s, so they notice new partitions quickly. Kafka's default is 5 minutes.
 
@@ -136,6 +136,10 @@ steps:
       live: "`orders` has grown to 12 partitions, and `shop` is writing to it"
       complete: Billing processes every record
       in-order: No record is processed ahead of an earlier one
+    missed:
+      live: After your script, `shop` had {{trial.client.shop.acked}} more records confirmed. It must go on writing, as the only producer, to the original topic grown to 12 partitions.
+      complete: "{{ledger.acked}} records were confirmed. Billing processed {{group.billing.processed}}, and skipped {{group.billing.skipped}}."
+      in-order: "Records processed ahead of an earlier one: {{group.billing.processed_out_of_order}}."
     hints:
       - Waiting is not enough this time. The backlog grows for as long as `shop` writes.
       - Are records missing? When billing discovers a partition, it has no committed offset there. Where does `latest` make it start?
@@ -162,6 +166,9 @@ production: |
   ```
 
   If you cannot pause, use a partitioner that keeps existing keys where they were, or move to a new
-  topic. A topic without keys can grow at any time.
+  topic.
+
+  A topic without keys has no order to lose, so it needs no pause. Its consumers still need
+  `earliest`: a producer may find a new partition first, and `latest` skips what it wrote there.
 
   New partitions are placed without regard to disk space or load. Growing will not empty a full broker.

@@ -1,6 +1,6 @@
 chapter: 日志与 key
 title: 增加分区会破坏什么？
-summary: 给一个正忙的 topic 扩分区，看同一个 key 的新消息怎样跑到旧消息前面。
+summary: 把一个正忙的 topic 从 6 个分区扩到 12 个，跟踪两个 key 的去向。
 scaled:
   - consumer 的 `metadata.max.age.ms` 调成了 2 秒，好让它们尽快发现新分区。Kafka 的默认值是 5 分钟。
 
@@ -68,7 +68,7 @@ steps:
       new: 分区 8 里的 key1
       processed: 已处理
       early: 乱序处理
-    outcome: "`key1` 照样换了分区，但乱序是 {{group.billing.processed_out_of_order}} 条，因为前面已经没有队可插了。不过它的历史仍然分在两处，以后如果有消费组从头重放，还是可能乱序。"
+    outcome: "`key1` 照样换了分区，但乱序处理是 {{group.billing.processed_out_of_order}} 条，因为前面已经没有队可插了。不过它的历史仍然分在两处，以后如果有消费组从头重放，还是可能乱序。"
 
   further:
     title: 还能改回去吗？
@@ -119,6 +119,10 @@ steps:
       live: "`orders` 已扩到 12 个分区，`shop` 仍在写入"
       complete: billing 处理了每一条消息
       in-order: 没有消息被乱序处理
+    missed:
+      live: 你的脚本结束后，`shop` 又有 {{trial.client.shop.acked}} 条得到确认。要求是原来的 topic 扩到 12 个分区，并且只由 `shop` 继续写入。
+      complete: 已确认 {{ledger.acked}} 条，billing 处理了 {{group.billing.processed}} 条，跳过了 {{group.billing.skipped}} 条。
+      in-order: 有 {{group.billing.processed_out_of_order}} 条消息抢在更早的消息之前被处理。
     hints:
       - 这次光等没有用。只要 `shop` 还在写，积压就只增不减。
       - 有消息漏掉了？billing 刚发现一个新分区时，那里还没有已提交的 offset。`latest` 会让它从哪里开始读？
@@ -139,6 +143,8 @@ production: |
   props.put("auto.offset.reset", "earliest"); // 新分区从头读起
   ```
 
-  如果不能停写，可以用自定义分区器把已有的 key 固定在原来的分区，或者迁到一个新 topic。不带 key 的 topic 随时都可以扩。
+  如果不能停写，可以用自定义分区器把已有的 key 固定在原来的分区，或者迁到一个新 topic。
+
+  不带 key 的 topic 本来就不保证顺序，扩分区不用停写。但它的 consumer 仍然要设 `earliest`：producer 可能先发现新分区，而 `latest` 会跳过这期间写进去的消息。
 
   分配新分区时，Kafka 不看磁盘空间，也不看负载。指望扩分区给快满的 broker 腾地方，是行不通的。

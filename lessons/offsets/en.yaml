@@ -1,6 +1,6 @@
 chapter: The log and its keys
 title: What does an offset identify?
-summary: Create a topic, write two records, read them twice, and find them on disk.
+summary: Create a topic, write two records, and see where they go and what reading does to them.
 
 steps:
   predict:
@@ -47,6 +47,9 @@ steps:
 
       `kafka-configs.sh --describe` looks as if it shows a topic's settings. It lists only the
       overrides, so for `order-event` it would list nothing. Add `--all` to see every setting in force.
+
+      Two of this lab's defaults differ from Kafka's. The replication factor is 3, and
+      `min.insync.replicas`, which [a later lesson](/lessons/slow-follower/) explains, is 2. In Kafka both are 1.
 
   write:
     title: Write two records
@@ -163,6 +166,10 @@ steps:
       address: Partition 8 ends with offset 3
       nothing-else: The topic keeps its two records, and gains only those needed
       read-all: The last consumer prints every record
+    missed:
+      address: The last record of partition 8 was not at offset 3.
+      nothing-else: "The topic did not end with its first two records and just the ones that partition 8 needs. Records written, counting those two: {{ledger.acked}}."
+      read-all: "Records printed by the last consumer: {{console.last_read}}. Records written in all: {{ledger.acked}}."
     hints:
       - The same key always goes to the same partition, as long as the number of partitions stays the same. Which key went to partition 8?
       - Offset 0 is already taken. How many more records does it take to reach offset 3? In `printf`, end each with `\n`.

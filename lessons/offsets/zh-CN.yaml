@@ -1,6 +1,6 @@
 chapter: 日志与 key
 title: offset 到底标识了什么？
-summary: 建一个 topic，写两条消息，读两遍，再到磁盘上找到它们。
+summary: 建一个 topic，写两条消息，看看它们存到了哪里，读过之后又会怎样。
 
 steps:
   predict:
@@ -42,6 +42,8 @@ steps:
       第二条命令用 `--config` 设了三项配置。它们会**覆盖** broker 的默认值，只对这个 topic 生效。
 
       `kafka-configs.sh --describe` 看起来像是列出 topic 的配置，其实只列覆盖项，所以拿它查 `order-event`，一项也不会有。加上 `--all`，才能看到实际生效的全部配置。
+
+      这个实验环境有两项默认值和 Kafka 不同：副本数是 3，`min.insync.replicas`（[后面的课](/lessons/slow-follower/)会讲）是 2。在 Kafka 里，两者默认都是 1。
 
   write:
     title: 写两条消息
@@ -138,6 +140,10 @@ steps:
       address: 分区 8 的最后一条是 offset 3
       nothing-else: 原有的两条还在，新增的不多不少
       read-all: 最后一个 consumer 读出了全部消息
+    missed:
+      address: 分区 8 的最后一条消息不在 offset 3。
+      nothing-else: 结束时，topic 里并不是原有的两条加上分区 8 恰好需要的那几条。算上原有的两条，一共写入了 {{ledger.acked}} 条。
+      read-all: 最后一个 consumer 读出了 {{console.last_read}} 条，而一共写入了 {{ledger.acked}} 条。
     hints:
       - 只要分区数不变，同一个 key 总是落到同一个分区。刚才哪个 key 落到了分区 8？
       - offset 0 已经有了，还要写几条才到 offset 3？在 `printf` 里，每条消息以 `\n` 结尾。

@@ -1,6 +1,6 @@
 chapter: The log and its keys
 title: Which records stay in order?
-summary: Send one user's clicks without a key, and watch them overtake each other.
+summary: Send one user's clicks without a key, and follow each one to its consumer.
 scaled:
   - For the 60 clicks `batch.size` is 4 KB, so that a short run is enough. Kafka's default is 16 KB.
 
@@ -156,6 +156,10 @@ steps:
       all-sent: 60 orders are stored, under the same six keys
       vip-alone: Partition 0 holds both VIPs and nobody else
       spread-in-order: The others use two or more partitions, and each customer's orders stay in order
+    missed:
+      all-sent: "Orders stored: {{client.audit.processed}}. Different keys: {{client.audit.cached}}. It takes 60 orders, under the six customers' own names."
+      vip-alone: "Customers with orders in partition 0: {{client.vip-desk.cached}}. It must hold the orders of `vip-1` and `vip-2`, and no others."
+      spread-in-order: "Fewer than three partitions got orders, or some orders were processed out of order. Out of order: {{client.audit.processed_out_of_order}}."
     hints:
       - Start with a rule for the keys that begin with `vip`. Then look at what else is in partition 0.
       - A key that matches no rule is hashed over all six partitions, and that includes 0.

@@ -1,6 +1,6 @@
 chapter: 日志与 key
 title: 哪些消息能保证顺序？
-summary: 不带 key 发送同一个用户的点击，看后来的怎样跑到前面去。
+summary: 不带 key 发送同一个用户的点击，跟着每一条从写入看到处理。
 scaled:
   - 发 60 次点击时，`batch.size` 调成了 4 KB，这样少量消息就能看出效果。Kafka 的默认值是 16 KB。
 
@@ -69,7 +69,7 @@ steps:
 
   explain-order:
     title: 顺序只在分区内有效
-    outcome: 有 {{group.stats.processed_out_of_order@handled}} 次点击抢在更早的点击之前被处理，而分区内部的乱序是 {{ledger.reordered@handled}} 条。
+    outcome: 有 {{group.stats.processed_out_of_order@handled}} 次点击抢在更早的点击之前被处理，而分区内部的写入乱序是 {{ledger.reordered@handled}} 条。
     body: |
       这些点击分散在 {{topic.clicks.used@handled}} 个分区里。每个分区都按发送顺序存放，也按这个顺序被读取。
 
@@ -93,7 +93,7 @@ steps:
       slow: slow 处理的
       fast: fast 处理的
       early: 乱序处理
-    outcome: "{{partition.clicks-4.end}} 次点击全部进了分区 4，乱序 {{group.stats.processed_out_of_order}} 条。代价是活全让 `slow` 干了：一个 key 只能由一个 consumer 处理。其他用户的 key 仍然会分散到别的分区。"
+    outcome: "{{partition.clicks-4.end}} 次点击全部进了分区 4，乱序处理 {{group.stats.processed_out_of_order}} 条。代价是活全让 `slow` 干了：一个 key 只能由一个 consumer 处理。其他用户的 key 仍然会分散到别的分区。"
 
   steer:
     title: 不按 key 走的三种办法
@@ -140,6 +140,10 @@ steps:
       all-sent: 60 个订单都已写入，key 仍是这六个
       vip-alone: 分区 0 里有两位 VIP，没有别人
       spread-in-order: 其他客户至少用到两个分区，且每位客户的订单都有序
+    missed:
+      all-sent: 写入了 {{client.audit.processed}} 个订单，用到 {{client.audit.cached}} 个 key。要求是 60 个订单，key 就是这六位客户的名字。
+      vip-alone: 分区 0 里有 {{client.vip-desk.cached}} 位客户的订单。它应当有 `vip-1` 和 `vip-2` 的全部订单，而且没有别人的。
+      spread-in-order: 收到订单的分区不足三个，或者有订单被乱序处理。乱序处理：{{client.audit.processed_out_of_order}} 条。
     hints:
       - 先给 `vip` 开头的 key 加一条规则，再看看分区 0 里还有谁。
       - 没有匹配到规则的 key 会在全部六个分区里哈希，其中也包括分区 0。

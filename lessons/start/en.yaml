@@ -14,6 +14,9 @@ steps:
 
       Three brokers are running in this page. Each adds the record to the end of its copy of a list
       named `orders`. Such a list is a **topic**.
+
+      Buttons type commands in the terminal. The `kafka-….sh` ones are Kafka's own. The `lab` ones
+      exist only here: they run clients, break things and let time pass.
     actions:
       send: Send 3 orders
     goals:
@@ -22,8 +25,8 @@ steps:
   read:
     title: Read it
     body: |
-      Each box is one order. The number above it is its place in the list, called its **offset**.
-      The other labels can wait for later lessons.
+      Each cell is one order. The number inside is the shop's order number, from 1. The number above
+      is its place in the list, from 0: its **offset**.
 
       A program that reads records is a **consumer**. This one, `mailer`, sends an email for each order.
 
@@ -46,6 +49,9 @@ steps:
     title: Try it
     body: |
       Stop the mailer, and watch the list grow past its marker. Then bring it back.
+
+      The row of counters is the **Ledger**. It counts orders sent by the shop, confirmed by a broker,
+      and processed by the mailer.
     actions:
       stop: Stop the mailer and send 3 orders
       start: Start the mailer again
@@ -68,7 +74,7 @@ steps:
       Doesn't everything now depend on one server? That is why there are three copies.
 
       One broker, the **leader**, takes the writes, and the others copy it. Kill the leader, and watch
-      its badge. The cluster needs a few seconds to notice.
+      its badge. The cluster needs a few seconds to notice. The **Why** list says what it decides.
     actions:
       kill: Kill broker 1
       send: Send 3 more orders
@@ -85,8 +91,8 @@ steps:
       It does not always go so well. Kafka can lose an order, deliver it twice, or deliver it out of
       turn. In this course you cause each of those yourself, and then prevent it.
 
-      Nothing here is a recording. Each button runs a command on working brokers, and you can type
-      your own in the terminal.
+      Nothing here is a recording, and you can type your own commands. Chance, such as network delay,
+      comes from one number, the **seed**. The same seed and commands always give the same run.
 
       Begin with [what an offset identifies](/lessons/offsets/).
 
