@@ -1,6 +1,6 @@
 chapter: What an acknowledgement is worth
 title: Can a clean election lose data?
-summary: Use every recommended setting, cut the power to one broker, and still lose it all.
+summary: Use every recommended setting, cut off both followers, and then cut the leader's power.
 scaled:
   - "`broker.session.timeout.ms` is 3 s and `broker.heartbeat.interval.ms` is 0.5 s here. Kafka's defaults are 9 s and 2 s."
 
@@ -8,8 +8,11 @@ steps:
   predict:
     title: Make a guess
     body: |
-      This cluster elects leaders as Kafka did up to version 4.0. `orders` has the recommended
-      settings: three replicas, min ISR 2, `acks=all`, and no unclean elections.
+      The lessons so far elected leaders by the **new rule**, that of Kafka 4.1. This cluster uses the
+      **old rule**, the default up to 4.0. You will see how they differ.
+
+      `orders` has the recommended settings: three replicas, min ISR 2, `acks=all`, and no
+      unclean elections.
 
       All three brokers store 100 confirmed records. A network fault then cuts off both followers.
       The leader loses power, and restarts. At last the network heals.
@@ -21,7 +24,7 @@ steps:
       lost: They are gone from all three brokers.
 
   shrink:
-    title: Leave the leader alone
+    title: Cut off both followers
     body: |
       To **isolate** a broker is to cut it off from the other brokers and the controller. It keeps
       running, and keeps its records. But its heartbeats stop arriving, so it is taken out of the ISR.
@@ -60,33 +63,38 @@ steps:
       {{ledger.lost@rejoined}} confirmed records are gone. The count of unclean elections is
       {{cluster.unclean_elections@rejoined}}.
     body: |
-      The controller does not look at logs. It goes by the ISR, and the last member of the ISR stays
-      listed even while it is down.
+      The controller does not look at logs. It goes by the ISR. Under the **old rule** the ISR is never
+      empty: its last member stays listed, even after a crash.
 
-      So when broker 1 returned, it was the only in-sync replica. It was elected, and by the rules
-      that was clean. Nobody asked what the power cut had taken.
+      So when broker 1 returned, it was the only in-sync replica. It was elected, and by that rule
+      the election was clean. Nobody asked what the power cut had taken.
 
       Followers match their leader. Brokers 2 and 3 truncated two good copies to
       {{replica.orders-0.2.end@rejoined}} records.
 
   explain-elr:
-    title: What the controller could have known
+    title: What the new rule changes
     body: |
       Broker 2's leaving took the ISR below its minimum. From then on, the high watermark could not
       move. So broker 2 was sure to have every record below it.
 
-      Newer Kafka remembers this. Replicas that leave the ISR in this way go on a second list: the
+      The **new rule** remembers this. Replicas that leave the ISR in this way go on a second list: the
       **eligible leader replicas**, or **ELR**. They can still be elected cleanly.
 
       It also notices when a broker comes back without having shut down cleanly. Such a broker may
-      have lost records, so it is struck from both lists.
+      have lost records, so it is struck from both lists, even if that leaves the ISR empty.
+
+      | | Old rule | New rule |
+      |---|---|---|
+      | Broker 2 is cut off | Cannot be elected | Goes on the ELR |
+      | Broker 1 returns from its power cut | Still in the ISR | On neither list |
 
   compare:
     title: Same faults, with ELR
     body: |
-      The same run now plays again, with one change: ELR is on, as it is in a new Kafka 4.1 cluster.
-    original: ELR off
-    changed: ELR on
+      The same run now plays again, with one change: the new rule. ELR is on, as it is in a new Kafka 4.1 cluster.
+    original: Old rule (ELR off)
+    changed: New rule (ELR on)
     rows:
       leader: Leader at the end
       first: Records on broker 1
@@ -102,6 +110,7 @@ steps:
     title: Two power cuts at once
     body: |
       A new cluster has four brokers, and ELR is on. Its disks are slow: a sync takes over 30 ms.
+      An isolated broker leaves the ISR after 3 seconds (`broker.session.timeout.ms`).
 
       The test isolates broker 4 and writes 20 payments. It isolates 3, and then 2. Now brokers 1
       **and** 2 lose power. They restart, and the network heals.
@@ -111,6 +120,10 @@ steps:
       available: The topic has four replicas, and confirms writes while broker 4 is away
       quick: Writes take at most 15 ms on average
       whole: The partition ends up online, with every confirmed payment
+    missed:
+      available: "{{client.shop.acked}} of 20 payments were confirmed while broker 4 was away. It takes all 20, on a topic with four replicas."
+      quick: "{{client.shop.acked}} of 20 payments were confirmed, in {{client.shop.latency_mean_ms}} ms on average."
+      whole: "{{ledger.acked}} of 20 payments were confirmed. At the end, {{ledger.lost}} were lost and {{ledger.unavailable}} could not be read."
     hints:
       - Run it as it is. When broker 3 leaves the ISR, does it go on the ELR list?
       - A replica becomes eligible only if the ISR is below its minimum once it has left. Brokers 1 and 2 will be struck off, so broker 3 must be on the list.

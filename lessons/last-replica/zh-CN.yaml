@@ -1,6 +1,6 @@
 chapter: 一次确认到底保证了什么
 title: 正常选举也会丢数据吗？
-summary: 推荐配置全用上，只给一台 broker 断电，数据却全没了。
+summary: 推荐配置全用上，先让两个 follower 失联，再给 leader 断电。
 scaled:
   - "`broker.session.timeout.ms` 调成了 3 秒，`broker.heartbeat.interval.ms` 调成了 0.5 秒。Kafka 的默认值分别是 9 秒和 2 秒。"
 
@@ -8,7 +8,9 @@ steps:
   predict:
     title: 先猜一猜
     body: |
-      这个集群按 Kafka 4.0 及更早版本的规则选 leader。`orders` 用的全是推荐配置：三副本、最小 ISR 为 2、`acks=all`、不允许不完全选举。
+      前几课选 leader 用的是 Kafka 4.1 的**新规则**。这个集群用的是 4.0 及更早版本默认的**旧规则**，两者的区别稍后就会看到。
+
+      `orders` 用的全是推荐配置：三副本、最小 ISR 为 2、`acks=all`、不允许 unclean 选举。
 
       三台 broker 都存好了 100 条已确认的消息。随后网络故障，两个 follower 失联；leader 断电，又重启；最后网络恢复。
 
@@ -19,7 +21,7 @@ steps:
       lost: 三台 broker 上全都没了。
 
   shrink:
-    title: 让 leader 落单
+    title: 隔离两个 follower
     body: |
       **隔离**一台 broker，就是切断它与其他 broker 以及 controller 的网络。它还在运行，消息也都在，但心跳送不到了，所以会被移出 ISR。
 
@@ -51,41 +53,46 @@ steps:
 
   explain:
     title: 空日志赢了
-    outcome: "{{ledger.lost@rejoined}} 条已确认的消息没了，而不完全选举的次数是 {{cluster.unclean_elections@rejoined}}。"
+    outcome: "{{ledger.lost@rejoined}} 条已确认的消息没了，而 unclean 选举的次数是 {{cluster.unclean_elections@rejoined}}。"
     body: |
-      controller 不看日志，只看 ISR。而 ISR 的最后一个成员即使宕机，也仍然留在名单上。
+      controller 不看日志，只看 ISR。按**旧规则**，ISR 永远不会变空：最后一个成员即使宕机，也仍然留在名单上。
 
-      所以 broker 1 回来时，它是唯一的“同步副本”，顺理成章地当选。按规则这是一次正常选举，没有人过问断电让它丢了什么。
+      所以 broker 1 回来时，它是唯一的“同步副本”，顺理成章地当选。按旧规则，这是一次正常选举，没有人过问断电让它丢了什么。
 
       follower 必须向 leader 看齐。于是 broker 2 和 3 把两份完好的日志截断到了 {{replica.orders-0.2.end@rejoined}} 条。
 
   explain-elr:
-    title: controller 本来可以知道的
+    title: 新规则改了什么
     body: |
       broker 2 一走，ISR 就低于最小值了，高水位从此不再前进。所以可以肯定，高水位之前的消息 broker 2 全都有。
 
-      新版 Kafka 会记住这一点。在这种情况下离开 ISR 的副本，会进入另一份名单：**可当选副本**（eligible leader replicas，简称 **ELR**）。选它们当 leader，仍然算正常选举。
+      **新规则**会记住这一点。在这种情况下离开 ISR 的副本，会进入另一份名单：**可当选副本**（eligible leader replicas，简称 **ELR**）。选它们当 leader，仍然算正常选举。
 
-      新版还能发现一台 broker 上次不是正常停机。这样的 broker 可能丢过消息，所以会从两份名单里同时除名。
+      新规则还会留意一台 broker 上次是不是正常停机。如果不是，它就可能丢过消息，会从两份名单里同时除名，哪怕 ISR 因此变空。
+
+      | | 旧规则 | 新规则 |
+      |---|---|---|
+      | broker 2 失联 | 失去当选资格 | 进入 ELR |
+      | broker 1 断电后重启 | 仍在 ISR 里 | 两份名单里都没有它 |
 
   compare:
     title: 同样的故障，开启 ELR
     body: |
-      现在把刚才的过程重放一遍，只改一处：开启 ELR。新建的 Kafka 4.1 集群默认就是这样。
-    original: 关闭 ELR
-    changed: 开启 ELR
+      现在把刚才的过程重放一遍，只改一处：开启 ELR，也就是改用新规则。新建的 Kafka 4.1 集群默认就是这样。
+    original: 旧规则（关闭 ELR）
+    changed: 新规则（开启 ELR）
     rows:
       leader: 最终的 leader
       first: broker 1 上的消息
       second: broker 2 上的消息
-      unclean: 不完全选举次数
+      unclean: unclean 选举次数
       lost: 确认后丢失
     outcome: broker 1 不再被信任，分区一直离线到网络恢复。随后 ELR 里的 broker {{partition.orders-0.leader}} 当选，broker 1 从它那里补回了 {{replica.orders-0.1.end}} 条。停的时间更长，但丢失是 {{ledger.lost}} 条。
 
   challenge:
     title: 两台同时断电
     body: |
-      新集群有四台 broker，已开启 ELR。磁盘很慢，刷一次盘要 30 多毫秒。
+      新集群有四台 broker，已开启 ELR。磁盘很慢，刷一次盘要 30 多毫秒。broker 被隔离 3 秒后就会被移出 ISR（`broker.session.timeout.ms`）。
 
       测试会先隔离 broker 4，写入 20 笔支付；再依次隔离 3 和 2；接着 broker 1 和 2 **同时**断电；最后它们重启，网络恢复。
 
@@ -94,6 +101,10 @@ steps:
       available: topic 有四个副本，broker 4 失联期间仍能确认写入
       quick: 写入的平均延迟不超过 15 毫秒
       whole: 分区最终在线，已确认的支付一笔不少
+    missed:
+      available: broker 4 失联期间，20 笔支付确认了 {{client.shop.acked}} 笔。要求是 20 笔全部确认，且副本数为 4。
+      quick: 20 笔支付确认了 {{client.shop.acked}} 笔，平均用时 {{client.shop.latency_mean_ms}} 毫秒。
+      whole: 20 笔支付确认了 {{ledger.acked}} 笔。结束时丢失 {{ledger.lost}} 笔，暂不可读 {{ledger.unavailable}} 笔。
     hints:
       - 先原样跑一遍。broker 3 离开 ISR 时，进 ELR 名单了吗？
       - 一个副本离开之后 ISR 低于最小值，它才会进 ELR。broker 1 和 2 都会被除名，所以名单里必须有 broker 3。
@@ -117,4 +128,4 @@ production: |
 
   没有 ELR 时，ISR 的最后一个成员断电后，不要让它自动重启，先把其他副本的目录备份下来。`flush.messages=1` 也能堵上这个漏洞，代价是延迟。
 
-  没有不完全选举，不代表没丢数据。还要看看 follower 的运行日志里有没有截断记录。
+  没有 unclean 选举，不代表没丢数据。还要看看 follower 的运行日志里有没有截断记录。

@@ -47,7 +47,8 @@ steps:
       Now kill broker 1. Then release the followers and let time pass.
 
       The **controller** is the node that picks leaders. Each broker sends it a regular
-      **heartbeat**. After 9 seconds without one, the controller gives that broker up.
+      **heartbeat**. After 9 seconds without one, the controller marks that broker as **fenced**:
+      it is taken out of the ISR, and cannot lead until it is heard from again.
     actions:
       kill: Kill broker 1
       release: Release the followers and wait
@@ -149,6 +150,8 @@ steps:
       logs-quick: 10 log records are confirmed while the followers are held
       payments-at-risk: The leader dies with payments that no follower has
       payments-safe: Every payment is confirmed, and none is lost
+    missed:
+      payments-safe: Not every payment ended up confirmed and in the log of a new leader. Over both topics, {{ledger.sent}} records were sent, {{ledger.acked}} confirmed and {{ledger.lost}} then lost.
     hints:
       - Which `acks` gives a reply without waiting for followers? Which gives a reply that outlives the leader?
       - The right `acks` keeps a payment from being confirmed too early. But who brings that payment to the new leader?

@@ -40,7 +40,7 @@ steps:
 
       现在杀掉 broker 1，然后放行 follower，等上一会儿。
 
-      **controller** 是负责选 leader 的节点。每台 broker 都定时向它发**心跳**，9 秒收不到，controller 就认为这台 broker 已经下线。
+      **controller** 是负责选 leader 的节点。每台 broker 都定时向它发**心跳**，9 秒收不到，controller 就把这台 broker 标记为不可用（**fenced**）：将它移出 ISR，恢复心跳之前也不让它当 leader。
     actions:
       kill: 杀掉 broker 1
       release: 放行 follower 并等待
@@ -95,7 +95,7 @@ steps:
       stored: leader 日志中的消息
       read: billing 读到的消息
       lost: 确认后丢失
-    outcome: 确认 {{ledger.acked}} 条，丢失 {{ledger.lost}} 条。broker 1 宕机前一条都没来得及确认，消息还在 producer 手里。于是 producer **重试**，把它们重新发给了 broker {{partition.orders-0.leader}}。follower 慢，只会让 `acks=all` 的写入变慢，不会让它丢失。
+    outcome: 确认 {{ledger.acked}} 条，丢失 {{ledger.lost}} 条。broker 1 宕机前一条都没来得及确认，消息还在 producer 手里。于是 producer 自动**重试**，这次发给了 broker {{partition.orders-0.leader}}。follower 慢，只会让 `acks=all` 的写入变慢，不会让它丢失。
 
   compare-zero:
     title: 同样的故障，换成 acks=0
@@ -127,6 +127,8 @@ steps:
       logs-quick: follower 被拦住期间，10 条日志得到确认
       payments-at-risk: leader 宕机时，有支付消息还没复制给 follower
       payments-safe: 每笔支付都得到确认，且没有丢失
+    missed:
+      payments-safe: 并非每笔支付都得到了确认，并留在新 leader 的日志里。两个 topic 合计：已发送 {{ledger.sent}} 条，已确认 {{ledger.acked}} 条，确认后丢失 {{ledger.lost}} 条。
     hints:
       - 哪种 `acks` 有回复，又不用等 follower？哪种 `acks` 的确认在 leader 宕机后依然算数？
       - "`acks` 选对了，支付就不会被过早确认。可是，由谁把这笔支付交给新 leader 呢？"
@@ -134,7 +136,7 @@ steps:
     outcome: 支付确认了 {{client.payments.acked}} 笔，丢失 {{client.payments.lost}} 笔。`logs` 很快拿到了确认，代价是丢了 {{client.logs.lost}} 条。要想不丢，`acks=all` 和重试缺一不可。
 
 production: |
-  从 Kafka 3.0 起，默认值就是 `acks=all`。凡是没法补发的数据，都不要改它。`acks=1` 和 `acks=0` 只适合丢一点也无妨的数据，比如调试日志。
+  从 Kafka 3.0 起，默认值就是 `acks=all`。凡是没法重发的数据，都不要改它。`acks=1` 和 `acks=0` 只适合丢一点也无妨的数据，比如调试日志。
 
   `acks=all` 等的是当前的 ISR，而 ISR 可能缩到只剩 leader 自己。设置 `min.insync.replicas=2`，Kafka 就会在这种时候拒绝写入。副本数一般 3 个就够了。
 

@@ -26,12 +26,15 @@ steps:
       Stop broker 2. This is a **clean stop**: the broker tells the controller, and leaves the ISR at once.
 
       Then try each writer. Watch the leader's log, the high watermark, and the reasons in the Why list.
+
+      Broker 2 will get a badge, `ELR`: it is out of the ISR, but could still be made leader. You do
+      not need that until [a later lesson](/lessons/last-replica/).
     actions:
       stop: Stop broker 2
       hasty: Write 5 with acks=1
       careful: Write 5 with acks=all
     goals:
-      stopped: Leave the leader alone in the ISR
+      stopped: Shrink the ISR to just the leader
       gave-up: Send 5 records with each writer, and wait for every outcome
     hints:
       - Stop broker 2 before you write, and leave it down. `careful` takes 10 seconds to reach an outcome.
@@ -54,11 +57,13 @@ steps:
   explain-hidden:
     title: Confirmed, but invisible
     body: |
-      The leader checks the minimum only for `acks=all`. It stored the records of `hasty`, and its log
-      ends at offset {{partition.orders-0.end@gave-up}}.
+      The leader checks the minimum only for `acks=all`. It stored the records of `hasty`, from offset 0 on.
+
+      Its **log end** is now {{partition.orders-0.end@gave-up}}. That is the offset which the next
+      record will get, one past the last record's.
 
       But the high watermark is still {{partition.orders-0.hw@gave-up}}. Since Kafka 3.7, it does not
-      move while the ISR is below the minimum. Consumers read only up to it.
+      move while the ISR is below the minimum. Consumers read only below it.
 
       This is easy to miss. The writer sees no error. And lag is measured to the high watermark, so
       it does not grow either.
@@ -141,6 +146,10 @@ steps:
       first-pair: Writes succeed with brokers 1 and 2 down
       second-pair: Writes succeed with brokers 3 and 4 down
       never-alone: With only broker 1 left, it leads and refuses writes, and nothing is lost
+    missed:
+      first-pair: With brokers 1 and 2 down, {{client.first.acked}} of 5 writes were confirmed.
+      second-pair: With brokers 3 and 4 down, {{client.second.acked}} of 5 writes were confirmed.
+      never-alone: With only broker 1 left, {{client.alone.acked}} of 5 writes were confirmed and {{client.alone.failed}} refused. Over the whole run, {{ledger.lost}} confirmed records were lost. Broker 1 must be the leader, and refuse all 5.
     hints:
       - There are two numbers to choose. One sets the fewest copies that a confirmed record can have.
       - Min ISR must stay at 2. How many replicas do you need, so that two are left after two are gone?

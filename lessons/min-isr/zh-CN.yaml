@@ -25,6 +25,8 @@ steps:
       停掉 broker 2。这是**正常停机**：它会先通知 controller，随即退出 ISR。
 
       然后让两个 producer 各写一次。留意 leader 的日志和高水位，以及“原因”列表里的说明。
+
+      broker 2 会带上一个 `ELR` 标记，意思是它虽然不在 ISR 里，但仍有资格当 leader。本课用不到，[后面的课](/lessons/last-replica/)会讲。
     actions:
       stop: 停掉 broker 2
       hasty: 用 acks=1 写 5 条
@@ -48,9 +50,11 @@ steps:
   explain-hidden:
     title: 确认了，却读不到
     body: |
-      leader 只对 `acks=all` 的写入检查最小 ISR。`hasty` 的消息它照收不误，日志末端已经到了 offset {{partition.orders-0.end@gave-up}}。
+      leader 只对 `acks=all` 的写入检查最小 ISR。`hasty` 的消息它照收不误，从 offset 0 起依次存下。
 
-      可高水位还停在 {{partition.orders-0.hw@gave-up}}。从 Kafka 3.7 起，ISR 低于最小值时高水位不再前进，而 consumer 只能读到高水位为止。
+      现在它的**日志末端**（log end）是 {{partition.orders-0.end@gave-up}}。这是下一条消息将要用的 offset，比最后一条的 offset 大 1。
+
+      可高水位还停在 {{partition.orders-0.hw@gave-up}}。从 Kafka 3.7 起，ISR 低于最小值时高水位不再前进，而 consumer 只能读高水位之前的消息。
 
       这种故障很隐蔽：写入方没有报错；积压是按高水位算的，所以也不会上涨。
 
@@ -124,6 +128,10 @@ steps:
       first-pair: broker 1 和 2 停机时，写入成功
       second-pair: broker 3 和 4 停机时，写入成功
       never-alone: 只剩 broker 1 时，它是 leader 且拒绝写入，也没有消息丢失
+    missed:
+      first-pair: broker 1 和 2 停机时，5 次写入确认了 {{client.first.acked}} 次。
+      second-pair: broker 3 和 4 停机时，5 次写入确认了 {{client.second.acked}} 次。
+      never-alone: 只剩 broker 1 时，5 次写入确认了 {{client.alone.acked}} 次，被拒绝 {{client.alone.failed}} 次；全程丢失 {{ledger.lost}} 条。要求是 broker 1 担任 leader，并且 5 次全部拒绝。
     hints:
       - 有两个数要选。其中一个决定了已确认的消息最少有几份。
       - 最小 ISR 必须保持 2。要想少了两个之后还剩两个，一共得有几个副本？
@@ -141,7 +149,7 @@ production: |
 
   这类故障不会让积压上涨，所以要给 broker 的 `UnderMinIsrPartitionCount` 配上告警。
 
-  `retries` 再大也不保险，因为 `delivery.timeout.ms` 一到，重试就结束了。超时之后，应用无法知道消息到底写进去没有。要把它留下来补发，并保证重复了也没关系：
+  `retries` 再大也不保险，因为 `delivery.timeout.ms` 一到，重试就结束了。超时之后，应用无法知道消息到底写进去没有。要把它留下来重发，并保证重复了也没关系：
 
   ```java
   producer.send(record, (metadata, error) -> {

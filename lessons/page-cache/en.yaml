@@ -64,8 +64,28 @@ steps:
       So `acks=all` means "in the memory of every in-sync machine". Kafka counts on those machines
       not failing together.
 
-      The Why list shows an unclean election both times. After a crash of every replica, Kafka cannot
-      tell whether any is complete. Only the power cut really took records.
+  explain-survivors:
+    title: Why the first 100 survived
+    body: |
+      The power cut spared the first 100 records, even if they were under 30 seconds old.
+
+      The earlier restart saved them. A broker that starts after a crash checks its log. This is
+      **recovery**, and here it ends by writing the log to disk.
+
+      That is why those records had a bar before you cut the power, and the second 100 did not.
+
+  explain-elections:
+    title: Two unclean elections
+    body: |
+      The Why list shows an unclean election both times, although you never allowed one.
+
+      The controller cannot tell a kill from a power cut. It knows only that no broker shut down
+      cleanly, so any of them may have lost records.
+
+      With no replica known to be complete, it elects the last known leader. That needs no setting.
+      But it is a guess, so it counts as unclean.
+
+      After the kill, that leader had everything. After the power cut, it did not.
 
   compare:
     title: Sync every write
@@ -128,6 +148,10 @@ steps:
       sales-safe: Every confirmed sale survives
       sensors-bounded: At most 50 confirmed readings are lost
       sensors-quick: Readings are confirmed within 15 ms on average
+    missed:
+      sales-safe: "{{client.till.acked}} of 23 sales were confirmed. Lost after the power cut: {{client.till.lost}}."
+      sensors-bounded: "{{client.meter.acked}} of 51 readings were confirmed. Lost after the power cut: {{client.meter.lost}}."
+      sensors-quick: "{{client.meter.acked}} of 51 readings were confirmed, in {{client.meter.latency_mean_ms}} ms on average."
     hints:
       - Only one of the two flush settings works without the background task.
       - A write that triggers a sync waits for it, and the others do not. How many records can go by between syncs?

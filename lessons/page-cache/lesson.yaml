@@ -68,7 +68,15 @@ steps:
   - id: explain
     kind: explain
     reveals: predict
-    expect: [client.before-kill.lost == 0, client.before-cut.lost == 100, cluster.unclean_elections == 2]
+    expect: [client.before-kill.lost == 0, client.before-cut.lost == 100]
+
+  - id: explain-survivors
+    kind: explain
+    expect: [partition.orders-0.end == 100, replica.orders-0.1.synced == 100]
+
+  - id: explain-elections
+    kind: explain
+    expect: [cluster.unclean_elections == 2]
 
   - id: compare
     kind: compare

@@ -60,7 +60,25 @@ steps:
 
       所以 `acks=all` 的意思其实是“已经在每个同步副本所在机器的内存里”。Kafka 赌的是这些机器不会同时出事。
 
-      “原因”列表里两次都出现了不完全选举，这是因为所有副本都异常退出后，Kafka 无法判断谁是完整的。真正丢了消息的只有断电那一次。
+  explain-survivors:
+    title: 前 100 条为什么还在
+    body: |
+      前 100 条躲过了断电，哪怕它们写入还不到 30 秒。
+
+      是之前那次重启救了它们。broker 异常退出后再启动，会先检查自己的日志，这叫**日志恢复**（recovery）。在这里，恢复的最后一步就是把日志写到磁盘上。
+
+      所以断电之前，前 100 条下面已经有横条了，后 100 条还没有。
+
+  explain-elections:
+    title: 两次 unclean 选举
+    body: |
+      你从没允许过 unclean 选举，“原因”列表里却两次都出现了。
+
+      controller 分不清杀进程和断电。它只知道三台 broker 都没有正常停机，哪一台都可能丢过消息。
+
+      既然没有哪个副本能确定是完整的，它就选最后一任已知的 leader。这不受配置控制，但毕竟没有把握，所以算 unclean 选举。
+
+      杀进程那次，这个 leader 一条不少；断电那次，它确实丢了消息。
 
   compare:
     title: 每次写入都刷盘
@@ -114,6 +132,10 @@ steps:
       sales-safe: 已确认的销售记录全部保住
       sensors-bounded: 已确认的读数最多丢 50 条
       sensors-quick: 读数的平均确认时间不超过 15 毫秒
+    missed:
+      sales-safe: 23 条销售记录确认了 {{client.till.acked}} 条，断电后丢失 {{client.till.lost}} 条。
+      sensors-bounded: 51 条读数确认了 {{client.meter.acked}} 条，断电后丢失 {{client.meter.lost}} 条。
+      sensors-quick: 51 条读数确认了 {{client.meter.acked}} 条，平均用时 {{client.meter.latency_mean_ms}} 毫秒。
     hints:
       - 两项刷盘配置里，只有一项不依赖后台任务。
       - 只有触发刷盘的那次写入需要等磁盘，其余的不用。两次刷盘之间，最多可以隔多少条？

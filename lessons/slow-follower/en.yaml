@@ -1,6 +1,6 @@
 chapter: What an acknowledgement is worth
 title: Whom does acks=all wait for?
-summary: Put one follower far away, and try to get the speed back with min.insync.replicas.
+summary: Put one follower far away, and time the writes at three values of min.insync.replicas.
 scaled:
   - "`replica.lag.time.max.ms` is 10 s here. Kafka's default is 30 s."
   - Latencies come from the lab's model. They are not a benchmark of Kafka.
@@ -51,8 +51,8 @@ steps:
 
       The mean is above 200 ms because a record must often wait for follower 3's next fetch.
 
-      Min ISR is only a check at the door: is the ISR big enough to accept this write? While all
-      replicas are in sync, it changes nothing.
+      Min ISR does not say how many replicas to wait for. It says when to refuse a write: when the
+      ISR has fewer members than that. Here the ISR always had three, so the setting changed nothing.
 
   stall:
     title: Stall the slow follower
@@ -116,6 +116,10 @@ steps:
       quick: With all brokers up, every write is confirmed within 50 ms
       survives: There are at least three replicas, and writes go on when broker 1 stops
       never-alone: With only one broker left, nothing is confirmed
+    missed:
+      quick: With all brokers up, {{client.normal.acked}} of 10 writes were confirmed. The longest wait for a confirmation was {{client.normal.latency_max_ms}} ms.
+      survives: With broker 1 stopped, {{client.one-down.acked}} of 10 writes were confirmed. It takes all 10, on a topic with at least three replicas.
+      never-alone: "Writes confirmed with one broker left: {{client.alone.acked}}, which must be 0. With all brokers up: {{client.normal.acked}}, which must be 10."
     hints:
       - No value of min ISR makes the leader stop waiting for a member of the ISR.
       - The leader never waits for a broker that holds no replica of the partition.

@@ -1,6 +1,6 @@
 chapter: 一次确认到底保证了什么
 title: acks=all 到底在等谁？
-summary: 把一个 follower 放到远处，再试试调 min.insync.replicas 能不能把速度找回来。
+summary: 把一个 follower 放到远处，测一测 min.insync.replicas 取三种值时的写入延迟。
 scaled:
   - "`replica.lag.time.max.ms` 调成了 10 秒，Kafka 的默认值是 30 秒。"
   - 这里的延迟来自模拟，不是 Kafka 的性能测试数据。
@@ -44,7 +44,7 @@ steps:
 
       平均值比 200 毫秒还高，是因为消息往往得先等 follower 3 的下一次 fetch。
 
-      最小 ISR 只是一道门槛：ISR 够不够大，能不能接受这次写入？只要所有副本都同步，设成几都一样。
+      最小 ISR 管的不是“等几个副本”，而是“什么时候拒绝写入”：ISR 的成员少于这个数，就拒绝。这里 ISR 始终有三个成员，所以设成几都一样。
 
   stall:
     title: 让慢的 follower 卡住
@@ -98,6 +98,10 @@ steps:
       quick: broker 都正常时，每次写入都在 50 毫秒内得到确认
       survives: 至少三个副本，broker 1 停机后仍能写入
       never-alone: 只剩一台 broker 时，不确认任何写入
+    missed:
+      quick: broker 都正常时，10 次写入确认了 {{client.normal.acked}} 次，等确认最久的一次用了 {{client.normal.latency_max_ms}} 毫秒。
+      survives: broker 1 停机后，10 次写入确认了 {{client.one-down.acked}} 次。要求是 10 次全部确认，且副本数至少为 3。
+      never-alone: 只剩一台 broker 时确认了 {{client.alone.acked}} 次写入，要求是 0 次；broker 都正常时确认了 {{client.normal.acked}} 次，要求是 10 次。
     hints:
       - 不管最小 ISR 设成几，leader 都会等 ISR 里的每一个成员。
       - 如果一台 broker 上没有这个分区的副本，leader 就不会等它。

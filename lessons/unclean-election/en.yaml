@@ -20,7 +20,7 @@ steps:
   crash:
     title: Swap the survivors
     body: |
-      Kill broker 1. After 9 seconds without a heartbeat, the controller gives it up.
+      Kill broker 1. After 9 seconds without a heartbeat, the controller fences it.
 
       Then start broker 2, and let a new producer, `late`, try to write.
     actions:
@@ -42,10 +42,11 @@ steps:
       Broker 2 has {{replica.orders-0.2.end@tried}} records. The rest are only on broker 1's disk, so
       there is nobody to copy them from.
 
-      The controller elects only a replica that is known to have everything up to the high watermark.
+      The controller wants a replica that is known to have everything up to the high watermark.
       Broker 2 is not one. So the partition is **offline**: no reads and no writes.
 
-      Electing such a stale replica anyway is an **unclean election**. It is off by default.
+      Electing a replica without that certainty is an **unclean election**. By default, Kafka does not
+      elect a stale replica such as broker 2.
 
   compare-up:
     title: Allow an unclean election
@@ -88,8 +89,21 @@ steps:
 
       But the outage lasted as long as broker 1 was away. Had its disk died, waiting would never have ended.
 
+  explain-last-leader:
+    title: Unclean, yet nothing was lost
+    body: |
+      The Why list calls broker 1's election unclean too, although the setting is off.
+
+      Broker 1 was killed. It did not shut down cleanly, so the controller cannot be sure that its
+      log is whole. That left no replica known to be complete.
+
+      In that case Kafka waits for the **last known leader**, as the best guess, and elects it. This
+      needs no setting. It is still a guess, so it counts as unclean.
+
+      "Unclean" means that records **may** be lost. This time none were.
+
   compare-after:
-    title: And after the unclean election?
+    title: And where broker 2 was elected?
     body: |
       Now the other run goes on to the same point. Broker 1 returns with its 100 records, and finds
       broker 2 leading.
@@ -118,6 +132,9 @@ steps:
     goals:
       writable: The partition takes writes, with at least two replicas in the ISR
       least-lost: Every record that was still on some disk is kept
+    missed:
+      writable: "{{client.late.acked}} of 10 new records were confirmed. It takes all 10, and at least two replicas in the ISR at the end."
+      least-lost: Of the confirmed records, {{ledger.lost}} were lost and {{ledger.unavailable}} could not be read. 80 of the original 100 can be saved, without deleting the topic or sending them again.
     hints:
       - Run it as it is, and read the Why list. Who is elected, and what does the other broker do next?
       - An unclean election does not look for the longest log. It takes the first replica in the list that is alive.

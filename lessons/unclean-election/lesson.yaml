@@ -82,6 +82,10 @@ steps:
     kind: explain
     expect: [ledger.lost == 0, partition.orders-0.end == 110]
 
+  - id: explain-last-leader
+    kind: explain
+    expect: [cluster.unclean_elections == 1, partition.orders-0.leader == 1, ledger.lost == 0]
+
   - id: compare-after
     kind: compare
     counter:

@@ -19,7 +19,7 @@ steps:
   crash:
     title: 一台倒下，一台回来
     body: |
-      杀掉 broker 1。9 秒收不到心跳，controller 就会认定它已下线。
+      杀掉 broker 1。9 秒收不到心跳，controller 就会把它标记为不可用（fenced）。
 
       然后启动 broker 2，让一个新的 producer `late` 试着写入。
     actions:
@@ -38,12 +38,12 @@ steps:
     body: |
       broker 2 只有 {{replica.orders-0.2.end@tried}} 条，其余的只存在于 broker 1 的磁盘上，想补也没处补。
 
-      controller 只会选那些确定拥有高水位之前全部消息的副本，broker 2 不符合条件。于是分区**离线**（offline），不能读也不能写。
+      controller 要找的，是确定拥有高水位之前全部消息的副本，broker 2 不符合条件。于是分区**离线**（offline），不能读也不能写。
 
-      明知副本落后还硬选它当 leader，叫**不完全选举**（unclean election），默认是关闭的。
+      不能确定一个副本是完整的，却仍然选它当 leader，叫 **unclean 选举**（unclean election）。默认情况下，Kafka 不会选 broker 2 这种落后的副本。
 
   compare-up:
-    title: 允许不完全选举
+    title: 允许 unclean 选举
     body: |
       现在把刚才的过程重放一遍，只改一处：topic 从一开始就设置了 `unclean.leader.election.enable=true`。
     original: 等待
@@ -77,6 +77,17 @@ steps:
 
       不过，broker 1 离开多久，故障就持续多久。要是它的磁盘坏了，就永远等不到了。
 
+  explain-last-leader:
+    title: 算 unclean 选举，却没丢消息
+    body: |
+      配置明明是关着的，“原因”列表却说 broker 1 这次当选也算 unclean 选举。
+
+      broker 1 是被杀掉的，没有正常停机，controller 无法确定它的日志是否完好。这样一来，就没有哪个副本能确定是完整的了。
+
+      这时 Kafka 会等**最后一任已知的 leader**（last known leader）回来再选它，因为它最有可能是完整的。这不受那项配置控制。但“最有可能”不等于“确定”，所以仍算 unclean 选举。
+
+      unclean 的意思是**可能**丢消息。这一次并没有丢。
+
   compare-after:
     title: 强行选举的那边呢？
     body: |
@@ -96,17 +107,20 @@ steps:
     body: |
       在一个新集群里，`orders` 一共确认了 100 条消息。期间两个 follower 先后停机，最后 leader broker 1 的磁盘彻底损坏。
 
-      现在三台 broker 都没在运行。再等也没有用，只能手动触发不完全选举。
+      现在三台 broker 都没在运行。再等也没有用，只能手动触发 unclean 选举。
 
       下面的脚本能恢复服务，但丢的消息比必须丢的多，请改进它。
     goals:
       writable: 分区可以写入，ISR 里至少有两个副本
       least-lost: 凡是还留在某块磁盘上的消息，都保住了
+    missed:
+      writable: 10 条新消息确认了 {{client.late.acked}} 条。要求是 10 条全部确认，且结束时 ISR 里至少有两个副本。
+      least-lost: 已确认的消息丢失 {{ledger.lost}} 条，暂不可读 {{ledger.unavailable}} 条。不删 topic、也不重发，原来的 100 条能保住 80 条。
     hints:
       - 先原样跑一遍，看看“原因”列表：当选的是谁？另一台随后做了什么？
-      - 不完全选举不会去找最长的日志，它只选副本列表里第一个活着的。
+      - unclean 选举不会去找最长的日志，它只选副本列表里第一个活着的。
       - 先只启动 broker 3，等它就绪后执行选举，然后再启动 broker 2。
-    outcome: 保住了 {{client.shop.stored}} 条，另外 {{client.shop.lost}} 条随磁盘一起没了。不完全选举不比较日志长短；让哪些 broker 在线，就等于你在指定谁当选。
+    outcome: 保住了 {{client.shop.stored}} 条，另外 {{client.shop.lost}} 条随磁盘一起没了。unclean 选举不比较日志长短；让哪些 broker 在线，就等于你在指定谁当选。
 
 production: |
   保持 `unclean.leader.election.enable=false`，除非数据的实时性比完整性更重要，比如监控指标。另外，如果最小 ISR 是 2，broker 1 一开始就不会独自确认消息。
