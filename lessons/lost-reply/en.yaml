@@ -1,6 +1,6 @@
 chapter: Once, and in order
 title: What if only the reply is lost?
-summary: Lose one confirmation on its way back, and count the copies in the log.
+summary: Lose one confirmation on its way back, and then look at the log.
 
 steps:
   predict:
@@ -71,7 +71,10 @@ steps:
       Applications repeat things too. A user clicks twice, or a job crashes and runs again.
 
       Back in your own run, restart `shop` and have it send the same order again. This is a
-      **resend**: a second call of `send`.
+      **resend**.
+
+      Keep the two apart. A **retry** is the client library's own, within one call of `send`. A
+      **resend** is the application calling `send` again.
     actions:
       resend: Restart shop and resend the order
     goals:
@@ -135,8 +138,11 @@ steps:
       in-doubt: The leader dies with payments that are stored but not confirmed
       all-confirmed: All the payments are confirmed, each within 20 seconds
       once: Every payment is in the log exactly once
+    missed:
+      all-confirmed: Counting the test payment, {{ledger.sent}} were sent and {{ledger.acked}} confirmed. It takes at least 31, all confirmed, and none after more than 20 seconds.
+      once: "Counting the test payment, {{client.pay.stored}} of 31 were in the log. Extra copies: {{ledger.duplicated}}. Confirmed, then lost: {{ledger.lost}}."
     hints:
-      - Look at the ledger of the failed run. Did the producer give up on some payments, or store some twice?
+      - Look at the Ledger of the failed run. Did the producer give up on some payments, or store some twice?
       - Only the producer's own retries are safe. They must last longer than the election, and nothing may switch idempotence off.
       - Use `acks=all`, and raise `delivery.timeout.ms` to 60000. Keep the short `request.timeout.ms`, or the producer waits 30 seconds for the dead leader.
     outcome: >-

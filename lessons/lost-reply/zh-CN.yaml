@@ -1,6 +1,6 @@
 chapter: 不重复，不乱序
 title: 如果丢的只是响应呢？
-summary: 让一条确认在返回途中丢失，数一数日志里有几份。
+summary: 让一条确认在返回途中丢失，再看看日志里有什么。
 
 steps:
   predict:
@@ -35,7 +35,7 @@ steps:
     body: |
       producer 只看到连接断了。丢的是请求还是响应？在它看来没有区别。
 
-      于是客户端库自动**重试**，把同一条消息又发了一遍，应用并不知情。leader 当它是新消息，写到了下一个 offset。
+      于是客户端库自动**重试**（retry）：同一条消息再请求一次，应用并不知情。leader 当它是新消息，写到了下一个 offset。
 
       应用收到 {{client.shop.acked@confirmed}} 次确认，没有任何报错。而每个 consumer 都会把这笔订单读到两遍。
 
@@ -57,20 +57,22 @@ steps:
     outcome: producer 照样重试了，但 leader 认出了这个 id 和序列号，没有再写，直接返回了第一份的 offset。日志里只有 {{partition.orders-0.end}} 份。
 
   resend:
-    title: 应用自己再发一次
+    title: 重发：应用自己再发一次
     body: |
       应用自己也会重复：用户点了两下，或者任务崩溃后重跑。
 
-      回到你自己的那次运行，重启 `shop`，让它把同一笔订单再发一次。这叫**重发**，也就是第二次调用 `send`。
+      回到你自己的那次运行，重启 `shop`，让它把同一笔订单再发一次。这叫**重发**（resend）。
+
+      别把两者弄混：**重试**是客户端库自动做的，`send` 只调用了一次；**重发**是应用又调用了一次 `send`。
     actions:
       resend: 重启 shop 并重发订单
     goals:
       resent: 让同一笔订单再次得到确认
 
   compare-resend:
-    title: 幂等挡得住重发吗？
+    title: 幂等挡得住应用的重发吗？
     body: |
-      现在日志里有 {{partition.orders-0.end@resent}} 份：最初的一份、重试的一份、重发的一份。
+      现在日志里有 {{partition.orders-0.end@resent}} 份：最初的一份、客户端重试的一份、应用重发的一份。
 
       很多人以为开了幂等就再也不用操心重复。那就开启幂等，把整个过程重放一遍。
     original: 关闭幂等
@@ -79,7 +81,7 @@ steps:
       sent: send 调用次数
       recognised: 被 leader 识别的重试
       copies: 日志中的份数
-    outcome: 还是有 {{partition.orders-0.end}} 份。重试被挡住了，重发没有。leader 只比对 id 和序列号，从不看内容。再调一次 `send` 就是新的序列号，producer 重启后连 id 都是新的。
+    outcome: 还是有 {{partition.orders-0.end}} 份。客户端的重试被挡住了，应用的重发没有。leader 只比对 id 和序列号，从不看内容。再调一次 `send` 就是新的序列号，producer 重启后连 id 都是新的。
 
   quiet:
     title: 默认就是开着的？
@@ -116,11 +118,14 @@ steps:
       in-doubt: leader 宕机时，有支付已经写入但还没确认
       all-confirmed: 所有支付都得到确认，每笔不超过 20 秒
       once: 每笔支付在日志里恰好一份
+    missed:
+      all-confirmed: 算上测试支付，已发送 {{ledger.sent}} 笔，已确认 {{ledger.acked}} 笔。要求是至少 31 笔，全部得到确认，且每笔不超过 20 秒。
+      once: 算上测试支付，31 笔里有 {{client.pay.stored}} 笔在日志中；重复写入 {{ledger.duplicated}} 笔，确认后丢失 {{ledger.lost}} 笔。
     hints:
-      - 看看失败那次运行的消息台账：producer 是放弃了一些支付，还是把一些写了两遍？
+      - 看看失败那次运行的消息统计：producer 是放弃了一些支付，还是把一些写了两遍？
       - 只有 producer 自己的重试才是安全的。重试要撑过选举，而且不能有配置把幂等关掉。
       - 改用 `acks=all`，把 `delivery.timeout.ms` 调到 60000。较短的 `request.timeout.ms` 要保留，否则 producer 会对着宕机的 leader 干等 30 秒。
-    outcome: 全部得到确认，最慢的一笔用了 {{client.pay.latency_max_ms}} 毫秒，重复 {{ledger.duplicated}} 笔。重试发给了 broker {{partition.payments-0.leader}}，它照样认得出来：id 和序列号就写在日志里，每个副本都有。
+    outcome: 全部得到确认，最慢的一笔用了 {{client.pay.latency_max_ms}} 毫秒，重复写入 {{ledger.duplicated}} 笔。重试发给了 broker {{partition.payments-0.leader}}，它照样认得出来：id 和序列号就写在日志里，每个副本都有。
 
 production: |
   显式开启幂等，把重试交给 producer。`retries` 保持默认，`delivery.timeout.ms` 要比一次故障切换更长。

@@ -61,7 +61,7 @@ steps:
     rows:
       confirmed: Confirmed
       retried: Batches retried
-      reordered: Records that overtook another
+      reordered: Reordered (overtook another)
       latency: Mean wait for confirmation (ms)
     outcome: >-
       {{ledger.reordered}} records are out of order, since nothing could pass the retry. But now
@@ -79,7 +79,7 @@ steps:
     rows:
       confirmed: Confirmed
       retried: Batches retried
-      reordered: Records that overtook another
+      reordered: Reordered (overtook another)
     outcome: >-
       {{ledger.reordered}} records are out of order, and {{events.batch_retried}} batches were
       retried. With 2 missing, the leader saw a gap. It refused 3 and 4 with
@@ -113,6 +113,9 @@ steps:
       refused: A request is refused while the feed is running
       quick: All 100 updates are confirmed, each within 1.5 seconds
       ordered: The log holds each update once, in order
+    missed:
+      quick: During the test, {{trial.client.feed.acked}} of 100 updates were confirmed. The longest wait for a confirmation was {{client.feed.latency_max_ms}} ms.
+      ordered: "During the test, {{trial.client.feed.stored}} of 100 updates were stored. Out of order: {{ledger.reordered}}. Extra copies: {{ledger.duplicated}}."
     hints:
       - You have seen two ways to keep order. What does each of them wait for?
       - Idempotence needs `acks=all`, which waits for the far follower. With the other way, how many requests fit in a second, and how many records must each carry?

@@ -52,9 +52,9 @@ steps:
     rows:
       confirmed: 已确认
       retried: 重试的批次
-      reordered: 插队的消息
+      reordered: 写入乱序
       latency: 平均确认耗时（毫秒）
-    outcome: 乱序 {{ledger.reordered}} 条，因为谁也越不过重试的那一批。代价是即使一切正常，每个请求也得等上一个的响应。
+    outcome: 写入乱序 {{ledger.reordered}} 条，因为谁也越不过重试的那一批。代价是即使一切正常，每个请求也得等上一个的响应。
 
   compare:
     title: 五个在途，开启幂等
@@ -67,8 +67,8 @@ steps:
     rows:
       confirmed: 已确认
       retried: 重试的批次
-      reordered: 插队的消息
-    outcome: 乱序 {{ledger.reordered}} 条，重试了 {{events.batch_retried}} 个批次。2 没写进去，leader 发现序列号断档，就用 `OUT_OF_ORDER_SEQUENCE_NUMBER` 拒绝了 3 和 4，producer 再把三批按顺序重试。只有出错时才多花时间。
+      reordered: 写入乱序
+    outcome: 写入乱序 {{ledger.reordered}} 条，重试了 {{events.batch_retried}} 个批次。2 没写进去，leader 发现序列号断档，就用 `OUT_OF_ORDER_SEQUENCE_NUMBER` 拒绝了 3 和 4，producer 再把三批按顺序重试。只有出错时才多花时间。
 
   limits:
     title: 保证到哪里为止
@@ -91,11 +91,14 @@ steps:
       refused: 推送过程中有一个请求被拒绝
       quick: 100 条报价全部得到确认，每条不超过 1.5 秒
       ordered: 每条报价在日志里恰好一份，且顺序正确
+    missed:
+      quick: 测试期间，100 条报价确认了 {{trial.client.feed.acked}} 条，等确认最久的一条用了 {{client.feed.latency_max_ms}} 毫秒。
+      ordered: 测试期间，100 条报价写入了 {{trial.client.feed.stored}} 条；写入乱序 {{ledger.reordered}} 条，重复写入 {{ledger.duplicated}} 条。
     hints:
       - 保序的办法你见过两种。它们各自要等什么？
       - 幂等依赖 `acks=all`，得等那个很远的 follower。换另一种办法，一秒能发几个请求？每个请求得带几条消息？
       - 保留 `acks=1`，加上 `max.in.flight.requests.per.connection=1`，去掉 `batch.size=0`。
-    outcome: 乱序 {{ledger.reordered}} 条，最慢的一条用了 {{client.feed.latency_max_ms}} 毫秒。在途数限制的是请求而不是消息，等待中的消息会合进下一批。不过 `acks=1` 的代价还在：故障切换可能丢消息，响应丢失可能造成重复。
+    outcome: 写入乱序 {{ledger.reordered}} 条，最慢的一条用了 {{client.feed.latency_max_ms}} 毫秒。在途数限制的是请求而不是消息，等待中的消息会合进下一批。不过 `acks=1` 的代价还在：故障切换可能丢消息，响应丢失可能造成重复。
 
 production: |
   优先用幂等：在途请求不超过五个就能保序，还顺带消除了重试造成的重复。相关的消息要用同一个 key，让它们进同一个分区。
