@@ -25,6 +25,10 @@ goals:
   same-day: "`shop` lives through the same day again, and has every payment confirmed"
   charged: "`billing` charges every payment"
   once: Nobody else is charged twice, by the day or by your repair
+missed:
+  same-day: The day did not repeat in full, or `shop` was left with a payment that was not confirmed.
+  charged: Some payments were skipped, or still waiting at the end.
+  once: A payment was charged again, or a group other than `billing` was charging too.
 hints:
   - First ask whether the log has a payment twice. Read it with `kafka-console-consumer.sh --topic payments --from-beginning --timeout-ms 300`. The timeout error at its end is harmless.
   - Read it again with `--isolation-level read_committed`. Which repeats are left? And which of the two views do the consumers have?

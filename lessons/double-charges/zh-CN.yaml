@@ -22,6 +22,10 @@ goals:
   same-day: "`shop` 再经历同样的一天，每笔支付都得到确认"
   charged: "`billing` 对每笔支付都扣了款"
   once: 不再有人被重复扣款，修复过程中也不行
+missed:
+  same-day: 这一天没有完整重演，或者 `shop` 还有支付没得到确认。
+  charged: 有的支付被跳过了，或者到最后还没扣款。
+  once: 又有支付被重复扣款，或者 `billing` 之外还有消费组在扣款。
 hints:
   - 先看日志里有没有重复的支付：`kafka-console-consumer.sh --topic payments --from-beginning --timeout-ms 300`。最后的超时报错可以忽略。
   - 加上 `--isolation-level read_committed` 再读一遍。还剩哪些重复？consumer 看到的是哪一种？

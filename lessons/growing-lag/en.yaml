@@ -23,6 +23,10 @@ goals:
   flowing: Orders keep coming at the full rate
   caught-up: The lag of `billing` is below 40
   honest: No order is skipped, and each still takes 250 ms
+missed:
+  flowing: Fewer orders than usual reached `orders`, or the topic was deleted.
+  caught-up: A minute later the lag was {{group.billing.lag}}, and `billing` had handled {{trial.group.billing.processed}} orders in that minute.
+  honest: "`billing` skipped orders, or spent less time on each."
 hints:
   - Run `kafka-consumer-groups.sh --describe --group billing`, then `lab wait 10s`, and then describe it again.
   - Is the lag in every partition, or in one? Does `CURRENT-OFFSET` move? How many members share the work?

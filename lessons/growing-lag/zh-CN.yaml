@@ -20,6 +20,10 @@ goals:
   flowing: 订单照常全速写入
   caught-up: "`billing` 的积压低于 40"
   honest: 不跳过任何订单，每单仍处理 250 毫秒
+missed:
+  flowing: 写入 `orders` 的订单比平时少，或者 topic 被删过。
+  caught-up: 一分钟后积压为 {{group.billing.lag}}，这一分钟里 `billing` 处理了 {{trial.group.billing.processed}} 单。
+  honest: "`billing` 跳过了订单，或者缩短了每单的处理时间。"
 hints:
   - 执行 `kafka-consumer-groups.sh --describe --group billing`，`lab wait 10s` 之后再执行一次。
   - 是每个分区都积压，还是只有一个？`CURRENT-OFFSET` 在动吗？有几个成员在干活？

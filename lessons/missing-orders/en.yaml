@@ -27,6 +27,11 @@ goals:
   none-missing: This time, every confirmed order is shipped
   once: No order is shipped twice
   recovered: The orders that were missed last night are shipped too
+missed:
+  same-night: The night did not repeat. It needs `shop` at its full rate, one `warehouse`, and the replicas where they were.
+  none-missing: Some of the night's confirmed orders were lost, skipped or still waiting at the end.
+  once: "`warehouse` shipped {{group.warehouse.applied}} times for {{group.warehouse.processed}} orders."
+  recovered: "`warehouse` has passed {{group.warehouse.skipped}} orders without shipping them."
 hints:
   - First ask whether Kafka still has the orders. Read the topic with `kafka-console-consumer.sh --topic orders --from-beginning --timeout-ms 300`. The timeout error at its end is harmless.
   - Do the numbers have a gap? Do they start at 1? Or is everything there?

@@ -24,6 +24,11 @@ goals:
   none-missing: 这一次，每个已确认的订单都发了货
   once: 没有订单重复发货
   recovered: 昨晚漏掉的订单也都补发了
+missed:
+  same-night: 这一夜没有原样重演：`shop` 要全速写入，`warehouse` 只能有一个，副本也不能挪动。
+  none-missing: 这一夜确认过的订单，有的丢了、被跳过了，或者到最后还没发货。
+  once: "`warehouse` 发了 {{group.warehouse.applied}} 次货，订单却是 {{group.warehouse.processed}} 个。"
+  recovered: 还有 {{group.warehouse.skipped}} 个订单被 `warehouse` 跳过，没有发货。
 hints:
   - 先确认订单还在不在 Kafka 里：`kafka-console-consumer.sh --topic orders --from-beginning --timeout-ms 300`。最后的超时报错可以忽略。
   - 编号中间有没有断档？是从 1 开始的吗？还是一条都不少？

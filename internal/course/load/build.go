@@ -149,8 +149,8 @@ func (f *folder) step(p *stepPlan, lesson *course.Lesson) course.Step {
 			ID: id, Text: f.inline(key+"goals."+id, anyFigures), When: conditions(goal.ID, goal.When),
 			Anytime: goal.Anytime, AtEnd: goal.AtEnd,
 		})
-		if missed := key + "missed." + id; goal.AtEnd && f.has(missed) {
-			step.Goals[len(step.Goals)-1].Missed = f.inline(missed, finalFigures)
+		if goal.AtEnd {
+			step.Goals[len(step.Goals)-1].Missed = f.missed(key + "missed." + id)
 		}
 	}
 	if p.Counter != nil {

@@ -70,6 +70,7 @@ func (f *folder) repairGoals(scope string, plans []goalPlan) []course.Goal {
 		id := f.id(scope, p.ID)
 		goals = append(goals, course.Goal{
 			ID: id, Text: f.inline("goals."+id, noFigures), When: f.trialConditions(p.ID, p.When), Anytime: true, AtEnd: true,
+			Missed: f.missed("missed." + id),
 		})
 	}
 	return goals

@@ -110,9 +110,12 @@ func (f *folder) words(key string, allowed figures, render func(*catalog, scalar
 	return words
 }
 
-// has reports whether any language has a text.
-func (f *folder) has(key string) bool {
-	return slices.ContainsFunc(f.catalogs, func(c *catalog) bool { return c.texts[key].value != "" })
+// missed is a goal's text for a run that fails it. All languages have one, or none does.
+func (f *folder) missed(key string) course.HTML {
+	if !slices.ContainsFunc(f.catalogs, func(c *catalog) bool { return c.texts[key].value != "" }) {
+		return nil
+	}
+	return f.inline(key, finalFigures)
 }
 
 // placeholders checks those of a text, and returns them as a sorted set.
