@@ -112,7 +112,7 @@ steps:
       150 orders arrive at once, and `app` is killed about 8 seconds later. No order may be skipped,
       and at most 10 repeated. Memory is tight too: `app` must not take in the whole backlog.
 
-      The set-up has killed the old `app`, so start yours under that name. Keep the 200 ms of work.
+      Your script starts `app`, under that name. Keep the 200 ms of work.
       Keep the 6-second session too, so that a restart soon gets its partition back.
 
       These are your building blocks:

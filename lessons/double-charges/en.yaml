@@ -24,7 +24,7 @@ alert: |
 goals:
   same-day: "`shop` lives through the same day again, and has every payment confirmed"
   charged: "`billing` charges every payment"
-  once: Nobody else is charged twice, by the day or by your repair
+  once: No new double charges, in the replayed day or from your repair
 missed:
   same-day: The day did not repeat in full, or `shop` was left with a payment that was not confirmed.
   charged: Some payments were skipped, or still waiting at the end.

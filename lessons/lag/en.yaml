@@ -43,7 +43,7 @@ steps:
       | Column | Is | Here |
       |---|---|---|
       | `CURRENT-OFFSET` | The committed offset | {{offset.my-group.orders-0.committed@processed}} |
-      | `LOG-END-OFFSET` | The high watermark | {{partition.orders-0.hw@processed}} |
+      | `LOG-END-OFFSET` | The high watermark, despite its name | {{partition.orders-0.hw@processed}} |
       | `LAG` | The difference | {{group.my-group.lag@processed}} |
 
       So lag is what the group would read if it restarted now. It does not say what has been done.

@@ -8,8 +8,8 @@ steps:
   predict:
     title: Make a guess
     body: |
-      The lessons so far elected leaders by the **new rule**, that of Kafka 4.1. This cluster uses the
-      **old rule**, the default up to 4.0. You will see how they differ.
+      Kafka 4.1 changed the default rule for who may become leader. The lessons so far used the
+      **new rule**. This cluster uses the **old rule**, as any cluster created before 4.1 may.
 
       `orders` has the recommended settings: three replicas, min ISR 2, `acks=all`, and no
       unclean elections.
@@ -96,7 +96,7 @@ steps:
     original: Old rule (ELR off)
     changed: New rule (ELR on)
     rows:
-      leader: Leader at the end
+      leader: Which broker leads at the end
       first: Records on broker 1
       second: Records on broker 2
       unclean: Unclean elections

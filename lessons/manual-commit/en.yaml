@@ -78,8 +78,8 @@ steps:
   first:
     title: Commit first?
     body: |
-      What about the other order? `early` reads the same deposits in a group of its own. It commits
-      each batch **before** applying it, and crashes after 60.
+      What about the other order? `early` reads the same deposits in a group of its own. With
+      `--commit before`, it commits each batch **before** applying it. It crashes after 60 deposits.
     actions:
       run: Commit first, crash and restart
     goals:
@@ -101,6 +101,7 @@ steps:
       is not retried.
 
       `quick` works in batches of 50, so it commits 50 and then 100. Make the first of those fail.
+      Any broker may be its coordinator, so the button sets the fault on all three.
     actions:
       run: Fail the first of two commits
     goals:
@@ -137,7 +138,7 @@ steps:
         text, so `--dedupe` is no help. Nobody may get the same text twice, and at most 10 may be
         missed.
 
-      The set-up has killed the old consumers, so start yours under the same names. Keep the 100 ms
+      Your script starts both consumers, under these names. Keep the 100 ms
       of work. Keep the 6-second session too, so that a restart soon gets its partition back.
     goals:
       balance: The balance is exactly 200

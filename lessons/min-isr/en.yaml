@@ -49,7 +49,7 @@ steps:
       answered `NOT_ENOUGH_REPLICAS`. That is the setting's job: better no write than a write with one copy.
 
       You might expect the application to see that error. It does not. The error is **retriable**, so
-      the producer quietly tried again, {{events.batch_retried@gave-up}} times.
+      the producer quietly kept trying, {{events.batch_retried@gave-up}} times.
 
       It stopped only when `delivery.timeout.ms` ran out. What the application gets is a
       `TimeoutException`, by default two minutes later.

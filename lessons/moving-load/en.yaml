@@ -126,7 +126,7 @@ steps:
 production: |
   Move a few partitions at a time, and keep the old assignment that `--execute` prints: it is your
   way back. A move takes about size ÷ (throttle − write rate), so a throttle at or below the write
-  rate never finishes. Replicas that are already in sync count against it too.
+  rate never finishes. The in-sync followers of a moving partition use part of the throttle too.
 
   ```
   B='--bootstrap-server HOST:9092'

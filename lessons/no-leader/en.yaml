@@ -20,7 +20,7 @@ steps:
     choices:
       preferred: A preferred election, which asks for the first replica in the list.
       unclean: An unclean election, which takes any running replica.
-      restart: No election. One particular broker has to come back.
+      restart: No push will. One particular broker has to come back.
 
   look:
     title: Look before you repair
@@ -70,7 +70,7 @@ steps:
       - If you have forced an unclean election, the records are gone. Start the lesson over.
 
   explain:
-    title: It elected itself
+    title: The election needed no push
     outcome: The partition is back, with {{ledger.acked@restored}} records confirmed and {{ledger.lost@restored}} lost.
     body: |
       Once broker 1 had registered again, the controller made it the leader without being asked.
@@ -99,7 +99,8 @@ steps:
     title: Same full disk, healthy followers
     body: |
       Was the disk the whole cause? Broker 1's disk fills in both runs. In the first, as in yours,
-      brokers 2 and 3 had stopped before that. In the second, they never stop.
+      brokers 2 and 3 had stopped before that. In the second, they never stop: `lab expect` only
+      checks that they are in sync.
     original: Disk full, 2 and 3 stopped
     changed: Disk full, 2 and 3 running
     rows:
@@ -140,8 +141,8 @@ steps:
       views: "`views` keeps all that any disk still holds"
     missed:
       serving: "The two topics did not both take their new writes with two replicas in sync. Partitions with no leader: {{cluster.offline}}. ISR size: {{partition.invoices-0.isr}} for `invoices`, {{partition.views-0.isr}} for `views`."
-      invoices: "`invoices` ended with {{partition.invoices-0.hw}} records, and needs at least 50. Confirmed invoices lost: {{client.billing.lost}}. A run that deletes a topic does not count."
-      views: "`views` ended with {{partition.views-0.hw}} records, and needs at least 55. Confirmed views lost: {{client.web.lost}}. A run that deletes a topic does not count."
+      invoices: "`invoices` ended with {{partition.invoices-0.hw}} records, and needs at least 50, counting 10 that the test writes. Confirmed invoices lost: {{client.billing.lost}}. A run that deletes a topic does not count."
+      views: "`views` ended with {{partition.views-0.hw}} records, and needs at least 55, counting 5 that the test writes. Confirmed views lost: {{client.web.lost}}. A run that deletes a topic does not count."
     hints:
       - For each topic, find the last member of the ISR. Does that broker still have its data?
       - The last member of an ISR becomes the leader when it returns, even with an empty disk. What will its follower do then?

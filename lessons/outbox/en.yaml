@@ -154,7 +154,7 @@ steps:
       while it waits for a reply, and is restarted.
 
       Fix the relay and the consumer, so that every order ships exactly once. Keep their names.
-      The set-up has killed the old relay, and ten orders already wait in the outbox.
+      Ten orders already wait in the outbox.
     goals:
       at-risk: The leader dies with events that no follower has
       relay-killed: The relay `cdc` is killed at work
@@ -164,7 +164,7 @@ steps:
       published: "Rows in the database: {{database.shop.rows}}. With an event in Kafka: {{client.shop.stored}}. Still in the outbox: {{database.shop.outbox}}."
       shipped: "`shipping` did not ship each of the {{database.shop.rows}} orders just once. Orders that reached a consumer: {{ledger.processed}}. Events delivered again: {{ledger.repeated}}."
     hints:
-      - The failed run's ledger shows two different problems. Take them one at a time.
+      - There are two problems, and the first hides the second. Begin with what the failed run's Ledger shows as lost.
       - The relay removes an entry once it is confirmed. What is that confirmation worth? And does any Kafka setting know that a restarted relay is repeating itself?
       - Give the relay `acks=all`, and give `shipping` `--dedupe`.
     outcome: >-

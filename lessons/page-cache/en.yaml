@@ -93,7 +93,7 @@ steps:
       A program can ask for its writes to reach the disk now, and wait. This is a **sync**, also
       called a flush or `fsync`.
 
-      It is often said that Kafka cannot wait for that on every replica. The same run now plays again,
+      Can Kafka sync on every replica before it confirms? The same run now plays again,
       with one change: `flush.messages=1`, which syncs after every record.
     original: Default
     changed: flush.messages=1

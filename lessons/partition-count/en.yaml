@@ -79,8 +79,8 @@ steps:
   explain-share:
     title: The busiest consumer sets the pace
     body: |
-      With 7, the first consumer got {{client.s-1.assigned@even}} partitions and the last got
-      {{client.s-6.assigned@even}}. With 12, they got {{client.t-1.assigned@even}} and {{client.t-6.assigned@even}}.
+      With 7, `s-1` got {{client.s-1.assigned@even}} partitions and `s-6` got {{client.s-6.assigned@even}}.
+      With 12, `t-1` got {{client.t-1.assigned@even}} and `t-6` got {{client.t-6.assigned@even}}.
 
       Kafka has nothing against primes. But partitions are handed out whole, and the group is only
       as quick as its busiest member. This is that member's share of the work:

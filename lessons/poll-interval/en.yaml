@@ -83,7 +83,7 @@ steps:
     changed: 100 per poll
     rows:
       left: Times that a member left
-      rebalances: Rebalances, with the first
+      rebalances: Rebalances, counting the one at start-up
       repeated: Records repeated
       lag: Lag
     outcome: >-
@@ -130,8 +130,8 @@ steps:
       Now 200 videos arrive, and `app-2` freezes. `app-1` must own both partitions within 20 seconds.
       It must never be thrown out itself, and no video may be skipped.
 
-      The set-up has killed the old members. Start yours under the same name, with better settings.
-      Keep the second of work. A setting that you leave out has Kafka's default:
+      Start the members with better settings.
+      Keep their name and the second of work. A setting that you leave out has Kafka's default:
 
       | Setting | In the script | Default |
       |---|---|---|

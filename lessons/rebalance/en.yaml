@@ -111,7 +111,7 @@ steps:
     rows:
       second: Partitions that billing-2 gave up
       third: Partitions that billing-3 gave up
-      rebalances: Rebalances, with the first
+      rebalances: Rebalances, counting the one at start-up
     outcome: >-
       The survivors gave up {{client.billing-2.revoked}} partitions, and each gained one. The dead
       member's partitions waited just as long, though. No assignor shortens a session.
@@ -150,7 +150,7 @@ steps:
 
       Then the machine of `c` dies for good. Its partitions must have new owners within 25 seconds.
 
-      The set-up has killed the old members. Start yours under the same names, and add
+      Your script starts the members. Keep their names, and add
       `--config KEY=VALUE` as needed.
     goals:
       together: Each of the three members has 2 partitions

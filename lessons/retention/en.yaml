@@ -53,14 +53,14 @@ steps:
 
   explain:
     title: Kafka does not wait
-    outcome: "`audit` skipped {{group.audit.skipped@resumed}} records, although the log still held {{topic.events.records@resumed}} at the moment when it resumed."
+    outcome: "`audit` skipped {{group.audit.skipped@resumed}} records. Yet just after it resumed, the log still held {{topic.events.records@resumed}}."
     body: |
       The consumer asked for the offset in its bookmark. The broker answered `OFFSET_OUT_OF_RANGE`.
 
       The consumer then followed its setting `auto.offset.reset`. The default is `latest`: jump to
       the end. So it also passed over everything that retention had left.
 
-      Your code gets no exception. The lag even falls to zero, so the dashboard looks better than before.
+      Your code gets no exception. The lag even drops to almost zero, so the dashboard looks better than before.
 
   compare-earliest:
     title: Same absence, reset to earliest
@@ -117,7 +117,7 @@ steps:
       goes only if the rest would still fill `retention.bytes`. So leave room for one more segment.
 
       The 2 MiB record never left the producer, whose `max.request.size` is 1 MiB. Raise that, and
-      the topic's `max.message.bytes` refuses it with `MESSAGE_TOO_LARGE`.
+      the broker refuses it instead, because of the topic's `max.message.bytes`.
 
       All {{partition.scan-refs-0.end@referred}} references fit in {{partition.scan-refs-0.bytes@referred}} bytes.
 

@@ -129,7 +129,7 @@ steps:
       latency. The price is that all copies now share a region.
 
 production: |
-  Use three replicas and min ISR 2. A lower minimum buys no speed. A minimum of 3 costs none either,
+  Use three replicas and min ISR 2. A minimum of 1 is no faster. A minimum of 3 is no slower,
   but then every broker restart stops writes.
 
   ```

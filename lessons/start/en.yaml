@@ -30,7 +30,7 @@ steps:
 
       A program that reads records is a **consumer**. This one, `mailer`, sends an email for each order.
 
-      Start it, and watch its marker move along the list.
+      Start it, and watch its marker move along the list. Ignore the other labels for now.
     actions:
       start: Start the mailer
     goals:

@@ -72,7 +72,8 @@ steps:
       | In all | {{topic.invoices.records@replaced}} |
 
       It is up to the reader to heed the markers. The default, `isolation.level=read_uncommitted`,
-      does not. Five invoices were emailed twice.
+      does not. Five invoices were emailed twice. The Ledger's Repeated also counts the five orders
+      that both workers handled.
 
   wake:
     title: Wake the old worker
@@ -152,7 +153,7 @@ steps:
       `mailer` must get those refunds within 35 seconds, and must never see an aborted invoice. The
       coordinator looks for overdue transactions every 10 seconds.
 
-      Start both clients, and keep their names. The set-up has killed the old `worker` to make way.
+      Your script starts both clients. Keep their names.
       `--config` is for a consumer, and `--producer-config` for the producer inside the worker.
     goals:
       committed: The worker commits the first 50 invoices, at 300 ms each
@@ -161,7 +162,7 @@ steps:
       clean: The open transaction is aborted, and `mailer` has seen none of it
     missed:
       refunds: "After 35 seconds, `mailer` did not have all 55 records. The last stable offset was {{partition.invoices-0.lso}}, and the high watermark {{partition.invoices-0.hw}}."
-      clean: "Invoices aborted by the end: {{ledger.aborted}}. Aborted ones that were read: {{ledger.processed_aborted}}."
+      clean: "The transaction was still open at the end, or `mailer` had read from it. Invoices aborted: {{ledger.aborted}}. Aborted ones that were read: {{ledger.processed_aborted}}."
     hints:
       - Fix the reader first. Then look at the last stable offset in the failed run. What stands between `mailer` and the refunds?
       - An abandoned transaction stays open for 60 seconds by default. How long does an honest one take here?

@@ -39,7 +39,7 @@ steps:
       The partition has no leader. {{ledger.unavailable@tried}} confirmed records cannot be read, and
       {{ledger.lost@tried}} are lost.
     body: |
-      Broker 2 has {{replica.orders-0.2.end@tried}} records. The rest are only on broker 1's disk, so
+      Broker 2 has {{replica.orders-0.2.end@tried}} records. The rest are only on broker 1, so
       there is nobody to copy them from.
 
       The controller wants a replica that is known to have everything up to the high watermark.
@@ -63,7 +63,7 @@ steps:
     outcome: >-
       Broker {{partition.orders-0.leader}} leads, and `late` got {{client.late.acked}} records confirmed.
       The outage is over, but {{ledger.lost}} records are missing from the new leader's log. Broker 1
-      still has them on its disk. Will they come back with it?
+      still has them in its log. Will they come back with it?
 
   return:
     title: Bring broker 1 back
