@@ -48,7 +48,7 @@ steps:
   expire:
     title: 回来晚了
     body: |
-      等墓碑的 5 秒过去。没有新写入的日志不会再被压实，所以还要补几条占位消息。
+      等墓碑的 5 秒过去。日志有了新写入才会再次压实，所以还要补几条占位消息。
 
       然后启动 `cache`。作为对照，再从头读一遍日志，建一份新缓存 `fresh`。
     actions:
@@ -103,7 +103,7 @@ steps:
   keyless:
     title: 没有 key 会怎样？
     body: |
-      压实是按 key 进行的。发一条不带 key 的消息，再看看 producer 的日志。
+      压实是按 key 进行的。发一条不带 key 的消息，再看看 producer 的运行日志。
 
       `INVALID_RECORD` 是不可重试的错误。给已有的 topic 开启压实之前，要先确认每个 producer 都带了 key。
     actions:

@@ -17,9 +17,9 @@ alert: |
 
   注意，`lab start 名称` 只会按原来的参数重启。
 
-  验收时会把今天的情况重演一遍。
+  检查修复结果时，会把今天的情况重演一遍。
 goals:
-  same-day: "`shop` 再经历同样的一天，每笔支付都得到确认"
+  same-day: "重演今天的情况时，`shop` 的每笔支付都得到确认"
   charged: "`billing` 对每笔支付都扣了款"
   once: 不再有人被重复扣款，修复过程中也不行
 missed:
@@ -37,7 +37,7 @@ causes:
   retried:
     name: producer 重试，导致支付被重复写入
     explanation: |
-      商城有 {{ledger.duplicated}} 笔支付在日志里存了两份。broker 的响应丢了，producer 就重试了一次。
+      商店有 {{ledger.duplicated}} 笔支付在日志里存了两份。broker 的响应丢了，producer 就重试了一次。
 
       有幂等的话，broker 会丢弃重复的那份，而且幂等默认是开着的。可 `acks=1` 会悄悄把它关掉。重演的这一天，broker 丢弃了 {{trial.events.duplicate_dropped}} 个重复批次。
     hints:
@@ -50,7 +50,7 @@ causes:
 
       已中止的消息仍然留在日志里，consumer 默认照读不误，计费服务因此多扣了 {{group.billing.processed_aborted}} 笔。配置 `isolation.level=read_committed` 后，它就只能看到已提交的那一次。
     hints:
-      - 读取方不主动要求，事务就什么也藏不住。该用 consumer 的哪个配置？
+      - consumer 默认连已中止的消息也会读。哪项配置能让它跳过？
       - 加上 `--config isolation.level=read_committed` 重启两个 consumer，不要动 offset。
   two-groups:
     name: consumer 分属两个不同的消费组
@@ -76,7 +76,7 @@ production: |
 
   显式配置 `enable.idempotence=true`，这样再配 `acks=1` 会直接报错，而不是悄悄关掉幂等。只要上游用了事务，就配置 `isolation.level=read_committed`。
 
-  表里的最后一种情况，靠配置是防不住的。所以要给银行传一个幂等键，让它能识别重复：
+  表里的最后一种情况，靠配置是防不住的。只能让银行支持幂等键，由它来识别重复：
 
   ```java
   for (var record : consumer.poll(Duration.ofSeconds(1))) {

@@ -39,7 +39,7 @@ steps:
       | 列 | 含义 | 当前值 |
       |---|---|---|
       | `CURRENT-OFFSET` | 已提交的 offset | {{offset.my-group.orders-0.committed@processed}} |
-      | `LOG-END-OFFSET` | 高水位 | {{partition.orders-0.hw@processed}} |
+      | `LOG-END-OFFSET` | 名为日志末端，实为高水位 | {{partition.orders-0.hw@processed}} |
       | `LAG` | 两者之差 | {{group.my-group.lag@processed}} |
 
       所以积压的意思是“此刻重启的话要读多少”，它并不反映实际处理了多少。
@@ -110,9 +110,9 @@ steps:
 
   explain-alert:
     title: 只看大小，说明不了问题
-    outcome: 健康的组积压刚超过 150 的那一刻，卡住的组却只有 {{group.refunds.lag@fired}}。
+    outcome: 健康的组积压超过了 150，触发告警；同一时刻，卡住的组只有 {{group.refunds.lag@fired}}。
     body: |
-      `clicks` 的积压呈锯齿状：两次提交之间一路上涨，刚提交完的那一刻回落到 {{group.clicks.lag@cleared}}，随即又开始涨，所以终端里的数字可能更大。其实没有哪条消息等了很久。
+      `clicks` 的积压呈锯齿状：两次提交之间一路上涨，一提交就回落到 {{group.clicks.lag@cleared}}，随即又开始涨。终端里看到多少，取决于查看的时机。其实没有哪条消息等了很久。
 
       `refunds` 处理了 {{group.refunds.processed@cleared}} 条。它的积压很小，却只涨不跌。
 

@@ -109,7 +109,7 @@ steps:
       - 先原样跑一遍。broker 3 离开 ISR 时，进 ELR 名单了吗？
       - 一个副本离开之后 ISR 低于最小值，它才会进 ELR。broker 1 和 2 都会被除名，所以名单里必须有 broker 3。
       - 设置 `min.insync.replicas=3`。如果设成 4，broker 4 一失联就写不进去了。
-    outcome: broker {{partition.payments-0.leader}} 接任，支付丢失 {{ledger.lost}} 笔。ISR 和 ELR 加起来，至少留有“最小 ISR”个候选者。所以最小 ISR 为 2 能扛住一台断电，为 3 能扛住两台。
+    outcome: broker {{partition.payments-0.leader}} 接任，支付丢失 {{ledger.lost}} 笔。断电之前，ISR 和 ELR 里的副本数加起来不会少于最小 ISR。所以最小 ISR 为 2 能扛住一台断电，为 3 能扛住两台。
 
 production: |
   用 Kafka 4.1 及以上版本新建的集群，默认开启 ELR。4.0 的集群和从旧版本升级上来的集群，需要自己检查并开启：

@@ -115,7 +115,7 @@ steps:
     outcome: 发了 {{ledger.sent}} 条，日志里剩 {{partition.orders-0.end}} 条，producer 收到 {{ledger.failed}} 个错误。之所以不算“确认后丢失”，只是因为从来没有确认过。用 `acks=0`，成功和失败看起来一模一样。
 
   challenge:
-    title: 日志与支付
+    title: 应用日志与支付
     body: |
       两个 producer 往一个新集群里写消息，follower 的 fetch 已经被拦住。几秒后 leader 宕机，follower 随即放行。
 
@@ -124,7 +124,7 @@ steps:
 
       现在的配置有问题，请改正。
     goals:
-      logs-quick: follower 被拦住期间，10 条日志得到确认
+      logs-quick: follower 被拦住期间，`logs` 的 10 条消息得到确认
       payments-at-risk: leader 宕机时，有支付消息还没复制给 follower
       payments-safe: 每笔支付都得到确认，且没有丢失
     missed:

@@ -78,7 +78,7 @@ steps:
     body: |
       `early` 重复了 {{group.early.repeated@skipped}} 笔，却跳过了 {{group.early.skipped@skipped}} 笔，余额只有 {{group.early.applied@skipped}} 元。
 
-      先提交、后处理，就是**至多一次**（at most once）。涉及钱的业务不能这么做。它适合那些做了就撤不回、宁可漏掉也不能重复的操作。
+      先提交、后处理，就是**至多一次**（at most once）。它只适合宁可漏掉也不能重复的操作，入账显然不行。
 
   async:
     title: 提交但不等待
@@ -114,7 +114,7 @@ steps:
       - `wallet` 的最终余额必须分毫不差。
       - `sms` 负责通知用户，短信网关没法按 id 去重：每投递一次就发一条短信，`--dedupe` 帮不上忙。同一条短信绝不能发两遍，漏发不能超过 10 条。
 
-      旧的 consumer 已经事先杀掉，请用同样的名称启动。每条 100 毫秒的处理时间不要改；6 秒的会话超时也请保留，这样重启后能很快拿回分区。
+      请启动这两个 consumer，名称不要改。每条 100 毫秒的处理时间不要改；6 秒的会话超时也请保留，这样重启后能很快拿回分区。
     goals:
       balance: 余额恰好是 200
       never-twice: 没有短信发了两遍

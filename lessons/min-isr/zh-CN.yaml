@@ -39,9 +39,9 @@ steps:
 
   explain:
     title: 一次又一次被拒绝
-    outcome: "`careful` 确认了 {{client.careful.acked@gave-up}} 条，`hasty` 确认了 {{client.hasty.acked@gave-up}} 条，`billing` 读到 {{client.billing.read@gave-up}} 条。"
+    outcome: "`careful` 有 {{client.careful.acked@gave-up}} 条得到确认，`hasty` 有 {{client.hasty.acked@gave-up}} 条，`billing` 读到 {{client.billing.read@gave-up}} 条。"
     body: |
-      ISR 里只有一个副本，而要求至少两个。所以 `careful` 的消息 leader 一条也没存，直接返回 `NOT_ENOUGH_REPLICAS`。这正是这项配置的用意：宁可不写，也不能只写一份。
+      ISR 里只有一个副本，而要求至少两个。所以 leader 没有保存 `careful` 的消息，直接返回 `NOT_ENOUGH_REPLICAS`。这正是这项配置的用意：宁可不写，也不能只写一份。
 
       你可能以为应用会收到这个错误，其实不会。它属于**可重试**的错误，producer 默默重试了 {{events.batch_retried@gave-up}} 次。
 
@@ -74,7 +74,7 @@ steps:
   return:
     title: 维护结束
     body: |
-      回到你自己的集群，`hasty` 的消息还卡在高水位之后。
+      回到两副本的集群，`hasty` 的消息还卡在高水位之后。
 
       启动 broker 2，盯着 `billing` 看。`careful` 的消息不会再出现了：producer 已经放弃，只能由应用自己重发。
     actions:

@@ -5,7 +5,7 @@ scaled:
   - 这“一夜”只有一分半钟，topic 的 `segment.ms`、`retention.ms` 等时间配置也按需缩短了。
   - "`log.retention.check.interval.ms` 是 5 秒，默认 5 分钟。"
 alert: |
-  **已确认 {{ledger.acked}} 个订单，仓库却只发货了 {{group.warehouse.processed}} 个，而它的积压只有 {{group.warehouse.lag}}。**
+  **已确认 {{ledger.acked}} 个订单，仓库只发出了 {{group.warehouse.processed}} 个，可它的积压却是 {{group.warehouse.lag}}。**
 
   昨晚不太平：一台 broker 宕机，赶上一场促销，仓库服务还崩溃了，停了好一阵。现在都已恢复运行。
 
@@ -18,9 +18,9 @@ alert: |
 
   注意，`lab start 名称` 只会按原来的参数重启。
 
-  请等仓库追平积压再验收，验收时会把昨晚的故障全部重演一遍。
+  请等仓库追平积压再检查修复结果，检查时会把昨晚的故障全部重演一遍。
 goals:
-  same-night: "`shop` 和唯一的 `warehouse` 再经历一遍同样的夜晚"
+  same-night: "重演昨晚的故障时，`shop` 照常下单，`warehouse` 仍只有一个"
   none-missing: 这一次，每个已确认的订单都发了货
   once: 没有订单重复发货
   recovered: 昨晚漏掉的订单也都补发了
@@ -42,7 +42,7 @@ causes:
     explanation: |
       日志里的编号有断档，broker 1 恢复时还截断过日志。由于用的是 `acks=1`，它确认了 {{ledger.lost}} 个只有自己才有的订单。
 
-      那是一次正常选举，而 `min.insync.replicas` 也拦不住 `acks=1` 的确认。重演的这一夜丢了 {{trial.ledger.lost}} 单。之前丢的，只能从商城自己的数据库里补。
+      那是一次正常选举，而 `min.insync.replicas` 也拦不住 `acks=1` 的确认。重演的这一夜丢了 {{trial.ledger.lost}} 单。之前丢的，只能从商店自己的数据库里补。
     hints:
       - 在 `ps` 里看看 `shop` 的启动命令。它什么时候就认为订单已确认？
       - 改用 `acks=all` 重启 `shop`。
@@ -58,9 +58,9 @@ causes:
   expired:
     name: 仓库恢复之前，订单已经过期删除
     explanation: |
-      日志不再从第一个订单开始，仓库的日志里还有一条 `position_reset`。它停机的时间超过了 topic 的保留时间，回来后直接跳到了末端。
+      topic 里最早的那些订单已经没了，仓库的运行日志里还有一条 `position_reset`。它停机的时间超过了 topic 的保留时间，回来后直接跳到了末端。
 
-      这样漏掉的 {{group.warehouse.skipped}} 单，只能从商城自己的数据库里补。重演的这一夜漏了 {{trial.group.warehouse.skipped}} 单。
+      这样漏掉的 {{group.warehouse.skipped}} 单，只能从商店自己的数据库里补。重演的这一夜漏了 {{trial.group.warehouse.skipped}} 单。
     hints:
       - 拿停机时长和 `kafka-configs.sh --describe --topic orders` 的结果比一比。
       - 调大保留时间：`kafka-configs.sh --alter --topic orders --add-config retention.ms=604800000`。

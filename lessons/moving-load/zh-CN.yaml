@@ -11,7 +11,7 @@ steps:
     body: |
       `checkout` 一直在往 topic `orders` 写消息，要求每次写入在一秒内得到确认。
 
-      你手上有两件事。一是 broker 1 重启后不再是 `orders` 任何分区的 leader，得把它那一份还给它。二是早已没人写的老 topic `history` 只有一个副本，要加到三个。
+      你手上有两件事。一是 broker 1 重启后不再是 `orders` 任何分区的 leader，得把原本归它的 leader 切回去。二是早已没人写的老 topic `history` 只有一个副本，要加到三个。
 
       听说副本数建好就不能改了，真是这样吗？`checkout` 会不会受影响？
     choices:
@@ -59,7 +59,7 @@ steps:
 
       `orders` 的 follower 也走这块网卡，于是越落越远。而 `acks=all` 的每次写入都得等它们。
 
-      没有报错，也没有 broker 宕机，只是一个你根本没碰过的 topic 变慢了。
+      没有报错，也没有 broker 宕机，你迁移的是 `history`，变慢的却是 `orders`。
 
   compare:
     title: 同样的迁移，加上限流

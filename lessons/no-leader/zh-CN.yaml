@@ -2,7 +2,7 @@ chapter: 运维实战
 title: ISR 不为空却没有 leader，怎么办？
 summary: 查出分区为什么离线，再一条消息都不丢地把它恢复。
 scaled:
-  - 磁盘只有几百 KB，十几秒就能写满。
+  - 每台 broker 的磁盘只有几百 KB。
   - "`segment.ms` 是 5 秒，`log.retention.check.interval.ms` 是 1 秒；默认分别为 7 天和 5 分钟。"
   - 和 Kafka 4.1 之前建的集群一样，没有开启 ELR（eligible leader replicas）；`min.insync.replicas` 是 1。
 
@@ -10,7 +10,7 @@ steps:
   predict:
     title: 告警来了
     body: |
-      **离线分区数：{{cluster.offline}}。** 商城写不进 `orders` 了。它的分区没有 leader，客户端收到的是 `LEADER_NOT_AVAILABLE`。
+      **离线分区数：{{cluster.offline}}。** 商店写不进 `orders` 了。它的分区没有 leader，客户端收到的是 `LEADER_NOT_AVAILABLE`。
 
       可是 ISR（同步副本列表）并不是空的，三台 broker 里也有两台在运行。
 
@@ -37,7 +37,7 @@ steps:
   explain-cause:
     title: ISR 里的最后一个已经挂了
     body: |
-      controller 的日志记下了经过：broker 2 和 3 停机，退出了 ISR。由于 `min.insync.replicas=1`，broker 1 独自继续确认写入。
+      controller 的运行日志记下了经过：broker 2 和 3 停机，退出了 ISR。由于 `min.insync.replicas=1`，broker 1 独自继续确认写入。
 
       接着它的磁盘满了。Kafka 没有只读模式，一次写盘失败就会让整个数据目录下线；没有可用目录的 broker 会**直接退出**。
 
@@ -67,7 +67,7 @@ steps:
     body: |
       broker 1 重新注册后，controller 自动让它当了 leader，follower 随后补齐了缺的消息。
 
-      商城一直在重试，所以等着的那些写入也都成功了。重试最多持续 `delivery.timeout.ms`，默认两分钟，再久就会失败。
+      商店一直在重试，所以等着的那些写入也都成功了。重试最多持续 `delivery.timeout.ms`，默认两分钟，再久就会失败。
 
   compare-unclean:
     title: 同样的故障，强行选举
@@ -122,8 +122,8 @@ steps:
       views: "`views` 凡是还在某块磁盘上的消息都保住"
     missed:
       serving: "两个 topic 没能都做到正常写入且有两个同步副本。没有 leader 的分区有 {{cluster.offline}} 个；ISR 里 `invoices` 有 {{partition.invoices-0.isr}} 个副本，`views` 有 {{partition.views-0.isr}} 个。"
-      invoices: "结束时 `invoices` 有 {{partition.invoices-0.hw}} 条消息（至少应有 50 条），已确认的发票丢了 {{client.billing.lost}} 条。删过 topic 的不算数。"
-      views: "结束时 `views` 有 {{partition.views-0.hw}} 条消息（至少应有 55 条），已确认的浏览记录丢了 {{client.web.lost}} 条。删过 topic 的不算数。"
+      invoices: "结束时 `invoices` 有 {{partition.invoices-0.hw}} 条消息，算上恢复后写入的，至少应有 50 条。已确认的发票丢了 {{client.billing.lost}} 条。删过 topic 的不算数。"
+      views: "结束时 `views` 有 {{partition.views-0.hw}} 条消息，算上恢复后写入的，至少应有 55 条。已确认的浏览记录丢了 {{client.web.lost}} 条。删过 topic 的不算数。"
     hints:
       - 分别找出两个 topic 的 ISR 里最后一个成员。那台 broker 的数据还在吗？
       - ISR 的最后一个成员一回来就会当 leader，哪怕它的盘是空的。到时候 follower 会怎么做？

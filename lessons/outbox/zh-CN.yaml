@@ -9,15 +9,15 @@ steps:
   predict:
     title: 先猜一猜
     body: |
-      服务 `shop` 要接五笔订单。每接一笔，先往数据库里存一**行**，再发一个**事件**，也就是一条通知其他服务的消息。`shipping` 读到事件就发货。
+      服务 `shop` 要接五笔订单。每接一笔，先往数据库里插入一**行**订单数据，再发一个**事件**，也就是一条通知其他服务的消息。`shipping` 读到事件就发货。
 
       每个事件都是在 Kafka 事务里发的。很多人以为这样就做到了端到端的精确一次。
 
       处理第 3 笔时，`shop` 刚存完库、还没发消息就崩溃了。重启后它继续接第 4、5 笔。第 3 笔订单会留下什么？
     choices:
-      neither: 什么都不留。事务会把那一行回滚。
-      both: 行和事件都有。重启后事务会接着做完。
-      row: 只有行，没有事件。事务根本不知道那一行。
+      neither: 什么都不留。事务会把数据库也回滚。
+      both: 数据库和 Kafka 里都有。重启后事务会接着做完。
+      row: 数据库里有，Kafka 里没有。事务管不到数据库。
 
   crash:
     title: 在两步之间崩溃
@@ -57,14 +57,14 @@ steps:
       先后写两个系统，叫**双写**（dual write）。调换顺序也没用：那样崩溃后留下的，就是一个没有对应订单的事件。
 
   undo:
-    title: 把那一行撤销掉？
+    title: 失败了就删掉那行数据？
     body: |
       常见的补救办法是**补偿**：捕获到失败，就把那一行删掉。
 
       用两个小服务试一试，它们各存一笔退款。第一个的 Kafka 事务被中止；第二个中途崩溃，随后重启。
     actions:
       abort: 事务中止后补偿
-      crash: 崩溃后补偿
+      crash: 崩溃后重启
     goals:
       undone: 事务中止后，那一行被删掉
       not-undone: 看看崩溃后留下了什么
@@ -129,7 +129,7 @@ steps:
 
       接下来会出两件事：先是 leader 在 follower 落后时宕机；之后中继在等待响应时被杀掉，随即重启。
 
-      请改正中继和 consumer，让每笔订单恰好发货一次，名称不要改。旧的中继已经事先杀掉，outbox 里已有十笔订单等着发送。
+      请改正中继和 consumer，让每笔订单恰好发货一次，名称不要改。outbox 里已有十笔订单等着发送。
     goals:
       at-risk: leader 宕机时，有事件还没复制给 follower
       relay-killed: 中继 `cdc` 在运行中被杀掉
@@ -139,8 +139,8 @@ steps:
       published: "数据库里有 {{database.shop.rows}} 行，其中 {{client.shop.stored}} 行在 Kafka 里有事件；outbox 里还剩 {{database.shop.outbox}} 条。"
       shipped: "`shipping` 没能让 {{database.shop.rows}} 笔订单各发货一次。consumer 收到了 {{ledger.processed}} 笔，另有 {{ledger.repeated}} 次重复投递。"
     hints:
-      - 失败那次运行的“消息统计”里有两个不同的问题，一个一个来。
-      - 中继一收到确认就删除记录，可这个确认靠得住吗？另外，重启后的中继在重复发送，Kafka 有哪项配置能看出来吗？
+      - 这里有两个不同的问题。先解决“消息统计”里的丢失，再跑一遍，看看还剩什么。
+      - 中继一收到确认就把事件从 outbox 删掉，可这个确认靠得住吗？另外，中继重启后会重发，Kafka 认得出这种重复吗？
       - 中继改用 `acks=all`，`shipping` 加上 `--dedupe`。
     outcome: "{{database.shop.rows}} 笔订单，{{partition.orders-0.end}} 个事件，发货 {{client.shipping.applied}} 次。outbox 凭确认来清空，确认不可靠，它就不可靠。而中继重复发出的都是普通消息，`read_committed` 并不会拦。"
 

@@ -95,7 +95,7 @@ steps:
     outcome: 丢失 {{ledger.lost}} 条。follower 刷完盘才会发下一次 fetch，所以 `acks=all` 现在意味着“已经在每个同步副本的磁盘上”。代价是每次写入都要等磁盘，平均延迟涨到了 {{client.before-cut.latency_mean_ms}} 毫秒。
 
   recipe:
-    title: 试试省钱的偏方
+    title: 单副本加定时刷盘，行吗？
     body: |
       有个流传很广的做法，号称单副本也不丢数据：每 10000 条或者每 2 秒刷一次盘。
 
@@ -104,7 +104,7 @@ steps:
       write: 写 100 条，等 3 秒
       cut: 给 broker 1 断电再重启
     goals:
-      recipe-failed: 写入后 30 秒内断一次电，检验这个偏方
+      recipe-failed: 写入后 30 秒内断一次电，检验这个做法
     hints:
       - 如果等得太久，操作系统已经把消息写回磁盘了。把两个按钮再各点一次。
 

@@ -3,14 +3,14 @@ title: 分区数该定多少？
 summary: 按流量定好分区数，再让它经历一次短暂的故障。
 scaled:
   - 速率缩小到了繁忙系统的 1/200，每秒 30 条可以理解为每秒 6000 条。
-  - producer 轮流往各分区写，相当于 key 分布得很均匀。为了少发请求，调大了 `linger.ms`。
+  - producer 轮流往各分区写，相当于 key 分布得很均匀；“乱序处理”的计数由此而来，本课不用管。为了少发请求，调大了 `linger.ms`。
   - "`auto.commit.interval.ms` 是 1 秒（默认 5 秒），好让积压数字更及时。挑战中的 `group.initial.rebalance.delay.ms` 是 0.5 秒（默认 3 秒）。"
 
 steps:
   predict:
     title: 先猜一猜
     body: |
-      商城每秒写入 30 个订单，一个 consumer 每秒能处理 10 个。有人拿 30 除以 10，给 topic 定了 3 个分区。
+      商店每秒写入 30 个订单，一个 consumer 每秒能处理 10 个。有人拿 30 除以 10，给 topic 定了 3 个分区。
 
       保险起见，消费组 `billing` 还部署了 6 个 consumer。平时完全跟得上。
 
@@ -32,7 +32,7 @@ steps:
       behind: 让积压达到 600
       worked: 在订单不停的情况下，让消费组累计处理 700 条
     hints:
-      - 不要停掉商城，真实的用户可不会等你消化积压。
+      - 不要停掉商店，真实的用户可不会等你消化积压。
 
   explain:
     title: 跟得上，不等于追得上
@@ -73,7 +73,7 @@ steps:
   explain-share:
     title: 快慢取决于最忙的那个
     body: |
-      7 个分区时，第一个 consumer 分到 {{client.s-1.assigned@even}} 个，最后一个分到 {{client.s-6.assigned@even}} 个。12 个分区时，分别是 {{client.t-1.assigned@even}} 个和 {{client.t-6.assigned@even}} 个。
+      7 个分区时，`s-1` 分到 {{client.s-1.assigned@even}} 个，`s-6` 分到 {{client.s-6.assigned@even}} 个。12 个分区时，`t-1` 分到 {{client.t-1.assigned@even}} 个，`t-6` 也是 {{client.t-6.assigned@even}} 个。
 
       Kafka 并不忌讳质数。只是分区没法切开分，而整个组的进度取决于最忙的成员。下表是它承担的比例：
 
@@ -93,7 +93,7 @@ steps:
       kill: 杀掉 broker 1 并等待
     goals:
       created: 创建有 300 个分区的 `huge`
-      elected: 杀掉 broker 1，等它的 leader 全部转移
+      elected: 杀掉 broker 1，等它负责的分区都选出新 leader
 
   explain-many:
     title: 空分区也有成本

@@ -56,7 +56,7 @@ steps:
     body: |
       成员名单由一台 broker 维护，它叫**组协调者**（group coordinator）。每个成员都定时向它发心跳。
 
-      启动消费组和订单流量。杀掉 `billing-1`，然后再等一会儿。每一步终端都会列出各分区归谁负责，以及 `LAG`（等待处理的消息数）。重点看分区 0 和 1。
+      启动消费组和订单流量。杀掉 `billing-1`，然后再等一会儿。后两个按钮会在终端里列出各分区归谁负责，以及 `LAG`（等待处理的消息数）。重点看分区 0 和 1。
     actions:
       start: 启动 billing 和订单流量
       kill: 杀掉 billing-1
@@ -71,7 +71,7 @@ steps:
     body: |
       杀掉几秒之后，协调者仍然认为组里有 {{group.billing.members@orphaned}} 个成员，分区 0 和 1 没人消费。
 
-      被杀掉的进程来不及道别。协调者要连续 `session.timeout.ms` 收不到心跳，才认定**会话**超时，这里是 6 秒。按 Kafka 的默认值，这两个分区要等大约 45 秒。
+      被杀掉的进程来不及通知协调者。协调者要连续 `session.timeout.ms` 收不到心跳，才认定**会话**超时，这里是 6 秒。按 Kafka 的默认值，这两个分区要等大约 45 秒。
 
       到那时它才发起 **rebalance**，重新分配分区。
 
@@ -81,9 +81,9 @@ steps:
     body: |
       默认的 rebalance 是 **eager** 模式：所有成员先交出全部分区，再重新加入。最慢的成员加入之前，哪个分区都没人消费。
 
-      每次分配的结果是带编号的一**代**（generation）。这个组从第 {{group.billing.generation@formed}} 代进入了第 {{group.billing.generation@rebalanced}} 代。
+      每 rebalance 一次，消费组就进入新的一**代**（generation）。这个组从第 {{group.billing.generation@formed}} 代进入了第 {{group.billing.generation@rebalanced}} 代。
 
-      怎么分由**分配策略**（assignor）决定。默认的 `range` 每次都从头分：0 到 2 给一个成员，3 到 5 给另一个。于是分区 3 在两个健康的成员之间换了手。
+      怎么分由**分配策略**（assignor）决定。默认的 `range` 每次都从头分：0 到 2 给一个成员，3 到 5 给另一个。于是连没受故障影响的分区 3，也换了一个成员负责。
 
   compare:
     title: 同样的故障，换个分配策略
@@ -115,7 +115,7 @@ steps:
     body: |
       每次退出、每次加入都会触发 rebalance，重启一次就是两回。这个组已经经历了 {{group.billing.rebalances@stormed}} 次。`billing-2` 从没出过故障，却累计交出了 {{client.billing-2.revoked@stormed}} 个分区。
 
-      原因是协调者把每个新进程都当成陌生人。**静态成员**（static member）则有一个固定的名字，即 `group.instance.id`。它停机时不退出消费组，只要在会话超时前回来，就能直接拿回原来的分区，不触发 rebalance。
+      原因是协调者把每个新进程都当成新成员。**静态成员**（static member）则有一个固定的名字，即 `group.instance.id`。它停机时不退出消费组，只要在会话超时前回来，就能直接拿回原来的分区，不触发 rebalance。
 
   challenge:
     title: 悄无声息的发布
@@ -126,7 +126,7 @@ steps:
 
       随后 `c` 所在的机器彻底坏了。它的分区必须在 25 秒内有人接手。
 
-      旧的成员已经事先杀掉。请用同样的名称启动它们，按需要加上 `--config KEY=VALUE`。
+      请启动这三个成员，名称不要改，按需要加上 `--config KEY=VALUE`。
     goals:
       together: 三个成员各分到 2 个分区
       undisturbed: "`a` 重启期间，`b` 和 `c` 没有交出任何分区"

@@ -47,7 +47,7 @@ steps:
 
   explain:
     title: Kafka 不等人
-    outcome: "`audit` 跳过了 {{group.audit.skipped@resumed}} 条，而它恢复消费的那一刻，日志里明明还有 {{topic.events.records@resumed}} 条。"
+    outcome: "`audit` 跳过了 {{group.audit.skipped@resumed}} 条。可它恢复消费后不久，日志里还存着 {{topic.events.records@resumed}} 条。"
     body: |
       consumer 按书签上的 offset 去拉取，broker 回了一个 `OFFSET_OUT_OF_RANGE`。
 
@@ -105,7 +105,7 @@ steps:
 
       删完还剩 {{partition.scans-0.bytes@referred}} 字节，仍然高于上限。因为只有删掉一段之后剩余部分还不小于 `retention.bytes`，Kafka 才会删。所以磁盘要多留一个日志段的余量。
 
-      那条 2 MiB 的消息根本没发出去，producer 的 `max.request.size` 只有 1 MiB。就算调大它，也会撞上 topic 的 `max.message.bytes`，得到 `MESSAGE_TOO_LARGE`。
+      那条 2 MiB 的消息是 producer 自己拒绝的（`MESSAGE_TOO_LARGE`），因为 `max.request.size` 只有 1 MiB。就算调大它，broker 也会按 topic 的 `max.message.bytes` 拒绝。
 
       而 {{partition.scan-refs-0.end@referred}} 条引用一条没删，总共才 {{partition.scan-refs-0.bytes@referred}} 字节。
 

@@ -23,7 +23,7 @@ steps:
     body: |
       第一个按钮发送这四条消息，并用 `NOT_ENOUGH_REPLICAS` 拒绝第二个请求。ISR 短暂不足时，leader 返回的就是这个错误。
 
-      它还会把响应延迟一秒。真实网络里这个窗口只有几毫秒，但繁忙的 producer 时时刻刻都处在窗口之中。
+      它还会把响应延迟一秒。真实网络里响应只要几毫秒，但繁忙的 producer 几乎总有请求在途。
 
       然后像 consumer 那样把分区读一遍。
     actions:
@@ -35,7 +35,7 @@ steps:
 
   explain:
     title: 重试排到了队尾
-    outcome: "{{ledger.acked@confirmed}} 条都得到了确认，其中 {{ledger.reordered@confirmed}} 条跑到了消息 2 的前面。"
+    outcome: "{{ledger.acked@confirmed}} 条都得到了确认，但有 {{ledger.reordered@confirmed}} 条后发的消息排到了被拒绝的那条前面。"
     body: |
       分区保持的是消息**到达**的顺序，它不一定等于发送的顺序。
 
@@ -77,7 +77,7 @@ steps:
 
       序列号只属于**一个 producer** 和**一个分区**。两个 producer 之间、两个分区之间的顺序，任何配置都保证不了。
 
-      也别忘了上一课：幂等依赖 `acks=all`。少了它，就又回到了你第一次运行的样子。
+      也别忘了上一课：幂等依赖 `acks=all`。改成 `acks=1`，默认的幂等就会关闭，重试又可能乱序。
 
   challenge:
     title: 等不起的行情推送

@@ -35,10 +35,10 @@ steps:
       three: "`min3` 的 40 条得到确认"
 
   explain:
-    title: all 就是全部
+    title: all 指的是整个 ISR
     outcome: 最小 ISR 为 1、2、3 时，平均延迟分别是 {{client.min1.latency_mean_ms@one}}、{{client.min2.latency_mean_ms@two}} 和 {{client.min3.latency_mean_ms@three}} 毫秒。
     body: |
-      有个常见的说法：`acks=all` 只要等够最小 ISR 个副本就行，所以设成 3 比 2 慢。
+      有个常见的说法：最小 ISR 设成几，`acks=all` 就等几个副本，所以设成 3 比 2 慢。
 
       实际上，高水位越过一条消息，它才会被确认；而高水位取决于 **ISR 里最慢的那个副本**。三次测量中，follower 3 一直都在 ISR 里。
 

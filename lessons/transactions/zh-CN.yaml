@@ -75,11 +75,11 @@ steps:
       fenced: 让旧的 worker 试着把活干完
 
   explain-fenced:
-    title: 僵尸被隔离了
+    title: 僵尸写不进去了
     body: |
       `transactional.id` 每被接管一次，一个叫 **producer epoch** 的计数就会增加。每次写入都带着它，而 `old` 手里的还是旧值。
 
-      于是 Kafka 拒绝了 `old`，它只能退出。这叫**隔离**（fencing）。报的错是 `INVALID_PRODUCER_EPOCH` 还是 `PRODUCER_FENCED`，取决于僵尸先做了哪个操作。
+      于是 Kafka 拒绝了 `old`，它只能退出。这种机制叫 **fencing**（隔离旧实例）。报的错是 `INVALID_PRODUCER_EPOCH` 还是 `PRODUCER_FENCED`，取决于僵尸先做了哪个操作。
 
       `invoices` 仍然是 {{topic.invoices.records@fenced}} 个 offset。输入 offset 只前进了一次，到 {{offset.billing.orders-0.committed@fenced}}，和发票是在同一个事务里提交的。
 
@@ -108,13 +108,13 @@ steps:
       `mailer` 也不保险：发完邮件、还没保存 offset 就崩溃，重启后这封邮件会再发一遍。[下一课](/lessons/outbox/)会讲怎么对付这种重复。
 
   waiting:
-    title: 读得稳，就得等
+    title: read_committed 的代价是等待
     body: |
-      事务没结束，谁也不知道它会提交还是中止。所以 `read_committed` 的 consumer 读到它的第一条消息之前就得停下，这个位置叫**最后稳定 offset**（last stable offset，LSO）。
+      事务没结束，谁也不知道它会提交还是中止。所以 `read_committed` 的 consumer 只能停在这个事务的第一条消息之前，这个位置叫**最后稳定 offset**（last stable offset，LSO）。
 
       `old` 卡住时，`invoices-0` 的高水位是 {{partition.invoices-0.hw@hung}}，最后稳定 offset 却是 {{partition.invoices-0.lso@hung}}。
 
-      事务结束，等待才结束。它可以由发起者自己结束，也可以由接任者中止。如果都没有，等它超过 producer 配置的 `transaction.timeout.ms`（默认 60 秒），协调者会将它中止。
+      consumer 要一直等到事务结束：要么发起者自己提交或中止，要么接任者中止它。如果都没有，就等 producer 配置的 `transaction.timeout.ms`（默认 60 秒）到期，由协调者中止。
 
   challenge:
     title: 没人来接班
@@ -125,7 +125,7 @@ steps:
 
       `mailer` 必须在 35 秒内读到这些退款，并且不能读到任何已中止的发票。协调者每 10 秒检查一次有没有超时的事务。
 
-      请启动这两个客户端，名称不要改（旧的 `worker` 已经事先杀掉）。`--config` 配的是 consumer，`--producer-config` 配的是 worker 内部的 producer。
+      请启动这两个客户端，名称不要改。`--config` 配的是 consumer，`--producer-config` 配的是 worker 内部的 producer。
     goals:
       committed: worker 以每笔 300 毫秒的速度，提交前 50 张发票
       left-open: worker 挂掉时，有一个事务还没结束
@@ -133,7 +133,7 @@ steps:
       clean: 未结束的事务被中止，其中的发票 `mailer` 一张也没读到
     missed:
       refunds: "35 秒过去，`mailer` 还没读全这 55 条。此时最后稳定 offset 是 {{partition.invoices-0.lso}}，高水位是 {{partition.invoices-0.hw}}。"
-      clean: "到结束时，已中止的发票有 {{ledger.aborted}} 张，其中被读到的有 {{ledger.processed_aborted}} 张。"
+      clean: "到结束时，已中止的发票有 {{ledger.aborted}} 张（0 张表示还没有事务被中止），其中被读到的有 {{ledger.processed_aborted}} 张。"
     hints:
       - 先改读的一方，再看看失败那次运行的最后稳定 offset。是什么挡在了 `mailer` 和退款之间？
       - 没人管的事务默认要过 60 秒才超时。这里一个正常的事务需要多久？
@@ -145,7 +145,7 @@ production: |
 
   ```java
   props.put("transactional.id", "orders-writer-01"); // 对应的 consumer 要设 enable.auto.commit=false
-  producer.initTransactions();                       // 隔离上一任
+  producer.initTransactions();                       // 让上一任无法再写入
   while (true) {
     var orders = consumer.poll(Duration.ofSeconds(1));
     if (orders.isEmpty()) continue;

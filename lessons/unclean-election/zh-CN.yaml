@@ -13,7 +13,7 @@ steps:
       现在 broker 1 宕机，broker 2 恢复。谁来当 leader？
     choices:
       complete: broker 2，它会先把缺的消息找回来。
-      stale: broker 2，有多少算多少。
+      stale: broker 2，缺的消息就不要了。
       nobody: 没有 leader，哪怕 broker 2 还活着。
 
   crash:
@@ -58,7 +58,7 @@ steps:
   return:
     title: 重启 broker 1
     body: |
-      先把你自己这边做完。这边 Kafka 选择了等，`late` 的消息还攥在手里。
+      先回到不允许 unclean 选举的集群。分区仍然离线，`late` 的消息还没写进去。
 
       启动 broker 1。
     actions:
@@ -80,7 +80,7 @@ steps:
   explain-last-leader:
     title: 算 unclean 选举，却没丢消息
     body: |
-      配置明明是关着的，“原因”列表却说 broker 1 这次当选也算 unclean 选举。
+      `unclean.leader.election.enable` 明明是 `false`，“原因”列表却说 broker 1 这次当选也算 unclean 选举。
 
       broker 1 是被杀掉的，没有正常停机，controller 无法确定它的日志是否完好。这样一来，就没有哪个副本能确定是完整的了。
 
@@ -89,9 +89,9 @@ steps:
       unclean 的意思是**可能**丢消息。这一次并没有丢。
 
   compare-after:
-    title: 强行选举的那边呢？
+    title: 强行选举之后，还找得回来吗？
     body: |
-      现在让另一边也走到同一步：broker 1 带着 100 条消息回来，却发现 leader 已经是 broker 2 了。
+      再看允许 unclean 选举的那次运行：broker 1 带着 100 条消息回来，却发现 leader 已经是 broker 2 了。
     original: 等待
     changed: 强行选举
     rows:
@@ -99,8 +99,8 @@ steps:
       kept: broker 1 日志中的消息
       lost: 确认后丢失
       read: billing 读到的消息
-      rewound: billing 被退回的次数
-    outcome: broker 1 按新 leader 截断了日志，那 {{ledger.lost}} 条彻底没了。offset 50 现在对应的是另一条消息，`billing` 被退回到这里重新读。它处理过 {{client.billing.read}} 条，而 Kafka 里只剩 {{partition.orders-0.end}} 条。
+      rewound: billing 回退 offset 的次数
+    outcome: broker 1 按新 leader 截断了日志，那 {{ledger.lost}} 条彻底没了。offset 50 现在对应的是另一条消息，`billing` 只好回退到这里重新读。它处理过 {{client.billing.read}} 条，而 Kafka 里只剩 {{partition.orders-0.end}} 条。
 
   challenge:
     title: 把损失降到最低
