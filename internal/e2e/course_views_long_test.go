@@ -79,7 +79,9 @@ func TestLesson1ByClicking(t *testing.T) {
 	p.next("challenge")
 	p.meetChallenge("offsets")
 	p.next("end")
-	p.click(`a[href="/lessons/lost-write/"]`)
+	p.click(`#onward[href="/lessons/ordering/"]`)
+	p.await(`[data-step="predict"]`)
+	p.click(".brand", `.chapter a[href="/lessons/lost-write/"]`)
 	p.await(`[data-partition="orders-0"]`)
 	p.wantCount(".tile", 0)
 }

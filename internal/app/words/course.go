@@ -114,7 +114,7 @@ var (
 
 // The last page.
 var (
-	ServeTitle   = Phrase{"From the lab to a real server", "从实验室到真正的服务器"}
+	ServeTitle   = Phrase{"From the lab to a real server", "从实验环境到真正的服务器"}
 	ServeSummary = Phrase{
 		"The brokers that you have been breaking also run on your own disk and network. Start them, and connect your own Kafka client.",
 		"你一路折腾的这些 broker，同样能跑在你自己的磁盘和网络上。把它们启动起来，再连上你自己的 Kafka 客户端。",
@@ -142,12 +142,12 @@ var (
 	ServeInspect    = Phrase{"Look inside", "看看内部状态"}
 	ServeInspectHow = Phrase{
 		"Read the leaders, the ISR and your group's lag, as you did in the lessons. Then stop the server with Ctrl+C and start it again: the records are still there.",
-		"像课程里那样，查看 leader、ISR 和消费组的 lag。然后按 Ctrl+C 停掉服务器再启动，消息都还在。",
+		"像课程里那样，查看 leader、ISR 和消费组的积压。然后按 Ctrl+C 停掉服务器再启动，消息都还在。",
 	}
-	ServeDiffers    = Phrase{"What differs from the lab", "和实验室有什么不同"}
+	ServeDiffers    = Phrase{"What differs from the lab", "和实验环境有什么不同"}
 	ServeDurability = Phrase{
 		"The lab behaves as Kafka does, losses included. The server starts with `durability=safe`: a write confirmed under `acks=all` survives a power cut on any one machine. Add `--config durability=kafka` for Kafka's behaviour.",
-		"实验室的行为和 Kafka 一致，该丢的数据照样会丢。服务器默认使用 `durability=safe`：`acks=all` 确认过的写入，任何一台机器断电都不会丢。想要 Kafka 的行为，加上 `--config durability=kafka`。",
+		"实验环境的行为和 Kafka 一致，该丢的数据照样会丢。服务器默认使用 `durability=safe`：`acks=all` 确认过的写入，任何一台机器断电都不会丢。想要 Kafka 的行为，加上 `--config durability=kafka`。",
 	}
 	ServeOneMachine = Phrase{
 		"These three brokers share a process and a disk, so they fail together, and there are no `lab` commands. `docs/server.md` shows a cluster on three machines.",

@@ -38,7 +38,7 @@ var brokerEvents = map[string][]wording{
 	"segments_expired": {
 		{when(func(e event.SegmentsExpired) bool { return e.ByAge }), Plain,
 			"Broker {Broker} deleted {From..To} of {Partition}, {Bytes} bytes: they are older than retention.ms.",
-			"Broker {Broker} 删除了 {Partition} 的 {From..To}，共 {Bytes} 字节：保留时间已超过 retention.ms。"},
+			"Broker {Broker} 删除了 {Partition} 的 {From..To}，共 {Bytes} 字节：存放时间已超过 retention.ms。"},
 		{nil, Plain,
 			"Broker {Broker} deleted {From..To} of {Partition}, {Bytes} bytes: the log is larger than retention.bytes.",
 			"Broker {Broker} 删除了 {Partition} 的 {From..To}，共 {Bytes} 字节：日志大小已超过 retention.bytes。"}},

@@ -17,7 +17,7 @@ var transactionEvents = map[string][]wording{
 	"transactional_id_claimed": {
 		{when(func(e event.TransactionalIDClaimed) bool { return e.TakenOver }), Plain,
 			"A new producer took over the transactional id {TransactionalID}, as producer {ProducerID} with epoch {Epoch}. Any earlier holder is fenced.",
-			"新的 producer 接管了事务 id {TransactionalID}（producer id {ProducerID}，epoch {Epoch}），之前的持有者都会被隔离。"},
+			"新的 producer 接管了事务 id {TransactionalID}（producer id {ProducerID}，epoch {Epoch}），之前的持有者都无法再写入。"},
 		{nil, Plain,
 			"The transactional id {TransactionalID} now writes as producer {ProducerID} with epoch {Epoch}.",
 			"事务 id {TransactionalID} 现在以 producer id {ProducerID}、epoch {Epoch} 写入。"}},

@@ -54,7 +54,7 @@ var (
 	AroundAnswer   = Phrase{"What runs before and after it", "在它前后运行的命令"}
 	YourScriptHere = Phrase{"# your script", "# 你的脚本"}
 	ShowSolution   = Phrase{"A solution", "参考答案"}
-	Passed         = Phrase{"Passed in %d runs, each with other random timings.", "通过！换了 %d 个随机种子各跑一遍，都达成了目标。"}
+	Passed         = Phrase{"Passed in %d runs, each with different random timings.", "通过！换了 %d 个随机种子各跑一遍，都达成了目标。"}
 	NotPassed      = Phrase{"Not yet: your script fails with random seed %d.", "还没通过：随机种子为 %d 时，你的脚本没有达成目标。"}
 	InProduction   = Phrase{"In production", "在生产环境中"}
 	NextLesson     = Phrase{"Next lesson: %s", "下一课：%s"}

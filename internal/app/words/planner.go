@@ -66,7 +66,7 @@ var (
 	}
 	RetentionTooShort = Phrase{"Retention is no longer than the outage: records could be deleted before they are read.", "保留时间不长于停机时间：消息可能还没被读到就被删除了。"}
 	NoSpare           = Phrase{"With no speed to spare, a backlog never shrinks. Add headroom.", "没有富余的处理能力，积压永远不会减少。请增加余量。"}
-	LargeRecords      = Phrase{"Records this large also need a higher max.request.size in the producer.", "消息这么大，还需要调高生产者的 max.request.size。"}
+	LargeRecords      = Phrase{"Records this large also need a higher max.request.size in the producer.", "消息这么大，还需要调高 producer 的 max.request.size。"}
 	PlanCaveat        = Phrase{
 		"This assumes evenly spread keys: one hot key is still one partition. Rules such as 4,000 partitions a broker, 10 a disk or a fixed rate a partition are not limits in Kafka. Test throughput and recovery on your own hardware.",
 		"以上假设 key 分布均匀：一个热点 key 终究只会落在一个分区里。“每个 broker 4,000 个分区”“每块磁盘 10 个分区”“每个分区固定多少吞吐”都只是经验之谈，并非 Kafka 的限制。请在自己的硬件上实测吞吐和故障恢复。",

@@ -73,7 +73,7 @@ var (
 	GroupFacts     = Phrase{"generation %d · coordinator: broker %d", "第 %d 代 · 协调者：broker %d"}
 	CommittedAt    = Phrase{"committed %d", "已提交 %d"}
 	RepeatsOnCrash = Phrase{"%d would repeat after a crash", "崩溃后会重复 %d 条"}
-	RepeatsBriefly = Phrase{"%d repeat", "重复 %d"}
+	RepeatsBriefly = Phrase{"%d may repeat", "可能重复 %d"}
 	LagOf          = Phrase{"lag %v", "积压 %v"}
 	NoOwner        = Phrase{"no owner", "无人负责"}
 	IdleMember     = Phrase{"no partitions", "没有分区"}

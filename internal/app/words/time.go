@@ -22,7 +22,7 @@ var (
 	Elected          = Phrase{"%d elected", "%d 当选"}
 	Truncated        = Phrase{"%d truncates", "%d 截断日志"}
 	MarkController   = Phrase{"new controller", "新控制器"}
-	MarkHalted       = Phrase{"%s halts", "%s 停机"}
+	MarkHalted       = Phrase{"%s halts", "%s 故障退出"}
 	MarkThrew        = Phrase{"%s throws", "%s 抛异常"}
 	MarkRebalanced   = Phrase{"rebalance", "rebalance"}
 	InThePast        = Phrase{"This is the past. A command here starts a new branch, and this run is kept.", "正在回看。此时执行命令会开出一条新分支，原来的运行仍会保留。"}

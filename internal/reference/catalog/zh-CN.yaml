@@ -29,7 +29,7 @@
 "Return leadership to each partition's first replica when it is in sync again.": "每个分区的第一个副本恢复同步后，把 leader 身份交还给它。"
 "How often a broker tells the controller that it is alive.": "broker 每隔多久向 controller 报告一次自己还活着。"
 "glasslog does not support racks yet": "glasslog 暂不支持机架"
-"A server closes a connection that has had no request under way for this long. The lab closes none.": "连接上这么久没有请求，服务器就关闭它。实验室不会关闭空闲连接。"
+"A server closes a connection that has had no request under way for this long. The lab closes none.": "连接上这么久没有请求，服务器就关闭它。实验环境不会关闭空闲连接。"
 "The controller fences a broker that has been silent for this long.": "broker 这么久没有心跳，controller 就把它标记为不可用（fenced）。"
 "Hand leaderships over before stopping.": "停机前先把 leader 身份移交出去。"
 "A controller that hears from no leader for one to two times this long stands for election.": "controller 在此值的一到两倍时间内没有收到 leader 的消息，就会发起选举。"
