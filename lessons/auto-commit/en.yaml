@@ -104,7 +104,7 @@ steps:
       Where that is true, you get **at least once**: repeats, but no gaps. Where it is not, you get
       gaps, and no error.
 
-      The skipped orders are still in the log. Only the bookmark is wrong.
+      The skipped orders are still in the log. Only the committed offset is wrong.
 
   challenge:
     title: Make the worker safe

@@ -112,7 +112,7 @@ steps:
   keyless:
     title: What about no key?
     body: |
-      Compaction works by key. Send a record that has none, and read the producer's log.
+      Compaction works by key. Send a record that has none, and read what the producer logged.
 
       The error, `INVALID_RECORD`, is final: the producer does not retry. Check every producer
       before you turn compaction on for an existing topic.

@@ -22,7 +22,7 @@ alert: |
 
   The check replays the whole day.
 goals:
-  same-day: "`shop` lives through the same day again, and has every payment confirmed"
+  same-day: "`shop` has every payment confirmed in the replayed day"
   charged: "`billing` charges every payment"
   once: No new double charges, in the replayed day or from your repair
 missed:
@@ -56,7 +56,7 @@ causes:
       Aborted records stay in the log, and by default a consumer reads them. Billing had charged
       {{group.billing.processed_aborted}} of those. With `isolation.level=read_committed`, it sees only the committed run.
     hints:
-      - A transaction hides nothing unless the reader asks for that. Which consumer setting does?
+      - By default a consumer reads aborted records too. Which setting makes it skip them?
       - Restart both consumers with `--config isolation.level=read_committed`. Leave their offsets alone.
   two-groups:
     name: The consumers are in two different groups
@@ -84,7 +84,7 @@ production: |
   Set `enable.idempotence=true` outright, so that `acks=1` is an error and not a silent change. Set
   `isolation.level=read_committed` wherever a producer uses transactions.
 
-  No setting prevents the last row of the table. So give the bank a key by which to spot a repeat:
+  No setting prevents the last row of the table. The bank must learn to spot a repeat, by an idempotency key:
 
   ```java
   for (var record : consumer.poll(Duration.ofSeconds(1))) {

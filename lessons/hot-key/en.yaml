@@ -108,7 +108,8 @@ steps:
     title: A jam without a hot key
     body: |
       Three shops send stock updates to `stock`, which has six partitions. Each shop sends 8 a
-      second, for five seconds. Six consumers start after your script, and each can do 10 a second.
+      second, for five seconds. Six consumers start after your script. They take about 6 seconds
+      to join their group, and then each can do 10 a second.
 
       No shop is too much for one consumer. Yet the warehouse falls behind.
 

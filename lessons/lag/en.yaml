@@ -125,11 +125,11 @@ steps:
 
   explain-alert:
     title: The size of lag says little
-    outcome: At the moment when the healthy group's lag passed 150, the stuck group's was only {{group.refunds.lag@fired}}.
+    outcome: The healthy group's lag passed 150, which set off the alert. At that moment, the stuck group's was only {{group.refunds.lag@fired}}.
     body: |
       The lag of `clicks` is a sawtooth. It climbs between commits. Just after a commit,
-      it was down to {{group.clicks.lag@cleared}}. Then it began to climb again, so the terminal
-      may show more. No record waited for long.
+      it was down to {{group.clicks.lag@cleared}}. Then it began to climb again. What the terminal
+      shows depends on when you look. No record waited for long.
 
       `refunds` has processed {{group.refunds.processed@cleared}} records. Its lag is small, but it
       only ever grows.

@@ -129,8 +129,7 @@ steps:
       - A replica becomes eligible only if the ISR is below its minimum once it has left. Brokers 1 and 2 will be struck off, so broker 3 must be on the list.
       - Set `min.insync.replicas=3`. With 4, the absence of broker 4 would stop writes.
     outcome: >-
-      Broker {{partition.payments-0.leader}} took over, and {{ledger.lost}} payments were lost. The ISR
-      and the ELR together keep at least min ISR candidates. So min ISR 2 survives a power cut on
+      Broker {{partition.payments-0.leader}} took over, and {{ledger.lost}} payments were lost. Before a power cut, the ISR and the ELR together hold no fewer replicas than min ISR. So min ISR 2 survives a power cut on
       one broker, and min ISR 3 on two.
 
 production: |

@@ -8,7 +8,7 @@ steps:
   predict:
     title: 先猜一猜
     body: |
-      前几课选 leader 用的是 Kafka 4.1 的**新规则**。这个集群用的是 4.0 及更早版本默认的**旧规则**，两者的区别稍后就会看到。
+      哪些副本能当 leader，Kafka 4.1 改了默认规则。前几课用的都是**新规则**。这个集群用的是**旧规则**，4.1 之前建的集群都可能如此。
 
       `orders` 用的全是推荐配置：三副本、最小 ISR 为 2、`acks=all`、不允许 unclean 选举。
 
@@ -82,7 +82,7 @@ steps:
     original: 旧规则（关闭 ELR）
     changed: 新规则（开启 ELR）
     rows:
-      leader: 最终的 leader
+      leader: 最后由哪台 broker 当 leader
       first: broker 1 上的消息
       second: broker 2 上的消息
       unclean: unclean 选举次数

@@ -70,7 +70,7 @@ steps:
     body: |
       Applications repeat things too. A user clicks twice, or a job crashes and runs again.
 
-      Back in your own run, restart `shop` and have it send the same order again. This is a
+      Back in the run without idempotence, restart `shop` and have it send the same order again. This is a
       **resend**.
 
       Keep the two apart. A **retry** is the client library's own, within one call of `send`. A

@@ -90,10 +90,10 @@ steps:
     kind: challenge
     task:
       seeds: 3
+      # One test payment has gone through.
       setup: |
         lab cluster --brokers 3
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic payments --replica-assignment 1:2:3
-        # One test payment has gone through.
         lab produce pay --topic payments --count 1
         lab wait 1s
       starter: |

@@ -136,7 +136,7 @@ steps:
       `acks=0`, success and failure look the same.
 
   challenge:
-    title: Logs and payments
+    title: Application logs and payments
     body: |
       Two producers write to a new cluster, whose followers are already held. A few seconds later
       the leader dies, and the followers are released.
@@ -147,7 +147,7 @@ steps:
 
       Someone has set them up badly. Fix the settings.
     goals:
-      logs-quick: 10 log records are confirmed while the followers are held
+      logs-quick: While the followers are held, 10 records from `logs` are confirmed
       payments-at-risk: The leader dies with payments that no follower has
       payments-safe: Every payment is confirmed, and none is lost
     missed:

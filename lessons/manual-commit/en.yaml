@@ -91,8 +91,8 @@ steps:
       `early` repeated {{group.early.repeated@skipped}} deposits. But it skipped
       {{group.early.skipped@skipped}}, and its balance is {{group.early.applied@skipped}}.
 
-      Commit first and work second is **at most once**. It is wrong for money. It suits work that
-      cannot be taken back, where a miss is better than a repeat.
+      Commit first and work second is **at most once**. It suits only work where a miss is better
+      than a repeat. It is wrong for money.
 
   async:
     title: Commit without waiting

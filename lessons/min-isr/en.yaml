@@ -87,7 +87,7 @@ steps:
   return:
     title: End the maintenance
     body: |
-      Back in your own run, the records of `hasty` are still waiting above the high watermark.
+      Back in the run with two replicas, the records of `hasty` are still waiting above the high watermark.
 
       Start broker 2, and watch `billing`. The records of `careful` will not turn up: the producer
       gave up, so only the application can send them again.

@@ -43,7 +43,7 @@ steps:
     body: |
       ISR 里只有一个副本，而要求至少两个。所以 leader 没有保存 `careful` 的消息，直接返回 `NOT_ENOUGH_REPLICAS`。这正是这项配置的用意：宁可不写，也不能只写一份。
 
-      你可能以为应用会收到这个错误，其实不会。它属于**可重试**的错误，producer 默默重试了 {{events.batch_retried@gave-up}} 次。
+      你可能以为应用会收到这个错误，其实不会。它属于**可重试**的错误，producer 一直在默默重试，前后试了 {{events.batch_retried@gave-up}} 次。
 
       直到 `delivery.timeout.ms` 耗尽，它才罢休。应用最后拿到的是 `TimeoutException`，按默认配置，这已经是两分钟之后了。
 

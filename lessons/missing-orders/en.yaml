@@ -23,7 +23,7 @@ alert: |
 
   Let the warehouse catch up before the check, which replays the whole night.
 goals:
-  same-night: "`shop` and one `warehouse` work through the same night again"
+  same-night: "`shop` keeps taking orders in the replayed night, and there is still only one `warehouse`"
   none-missing: This time, every confirmed order is shipped
   once: No order is shipped twice
   recovered: The orders that were missed last night are shipped too

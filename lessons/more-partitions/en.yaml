@@ -138,7 +138,7 @@ steps:
       in-order: No record is processed ahead of an earlier one
     missed:
       live: After your script, `shop` had {{trial.client.shop.acked}} more records confirmed. It must go on writing, as the only producer, to the original topic grown to 12 partitions.
-      complete: "{{ledger.acked}} records were confirmed. Billing processed {{group.billing.processed}}. The Ledger shows {{group.billing.skipped}} skipped, but it counts only from where billing began in each partition."
+      complete: "{{ledger.acked}} records were confirmed. Billing processed only {{group.billing.processed}}. The rest are still waiting, or lie before the point where billing began to read a partition."
       in-order: "Records processed ahead of an earlier one: {{group.billing.processed_out_of_order}}."
     hints:
       - Waiting is not enough this time. The backlog grows for as long as `shop` writes.

@@ -3,10 +3,15 @@ number: 4
 chapter: 1
 covers: [M8, G36, K4, S2, F13]
 seed: 1
+# One worker starts first. Six at once would race to create the offsets topic, and the refusals of
+# the five that lose would meet the goal `refused`.
 setup: |
   lab cluster --brokers 3 --config offsets.topic.num.partitions=1
   kafka-topics.sh --bootstrap-server localhost:9092 --create --topic orders --partitions 6
-  lab consume worker --members 6 --topic orders --group billing --work 1s --commit after \
+  lab consume worker-0 --topic orders --group billing --work 1s --commit after \
+    --config max.poll.records=1 --config auto.offset.reset=earliest --config metadata.max.age.ms=2000
+  lab wait 500ms
+  lab consume worker --members 5 --topic orders --group billing --work 1s --commit after \
     --config max.poll.records=1 --config auto.offset.reset=earliest --config metadata.max.age.ms=2000
   lab wait 7s
 
@@ -55,7 +60,7 @@ steps:
 
   - id: explain-order
     kind: explain
-    expect: [group.billing.processed_out_of_order == 5, ledger.reordered == 0]
+    expect: [group.billing.processed_out_of_order == 5, ledger.reordered == 0, events.request_refused == 0]
 
   - id: compare
     kind: compare

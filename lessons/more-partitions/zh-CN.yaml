@@ -121,7 +121,7 @@ steps:
       in-order: 没有消息被乱序处理
     missed:
       live: 你的脚本结束后，`shop` 又有 {{trial.client.shop.acked}} 条得到确认。要求是原来的 topic 扩到 12 个分区，并且只由 `shop` 继续写入。
-      complete: 已确认 {{ledger.acked}} 条，billing 只处理了 {{group.billing.processed}} 条。少的那些里，{{group.billing.skipped}} 条是读到中途跳过的，其余的还在积压，或者排在它开始读的位置之前。
+      complete: 已确认 {{ledger.acked}} 条，billing 只处理了 {{group.billing.processed}} 条。其余的要么还在积压，要么排在它开始读那个分区的位置之前。
       in-order: 有 {{group.billing.processed_out_of_order}} 条消息抢在更早的消息之前被处理。
     hints:
       - 这次光等没有用。只要 `shop` 还在写，积压就只增不减。

@@ -11,7 +11,8 @@ steps:
     body: |
       `checkout` writes to the topic `orders` all the time. It needs each write confirmed within one second.
 
-      You have two chores. Broker 1 was restarted and leads no partition of `orders`, so give it its share back.
+      You have two chores. Broker 1 was restarted and leads no partition of `orders`, so make it
+      the leader of its own partitions again.
       And `history`, an old topic that nobody writes to, has only one replica. Raise that to three.
 
       You have heard that the replication factor is fixed at creation. Is it? And will `checkout` notice?
@@ -66,7 +67,7 @@ steps:
       The followers of `orders` fetch over that network too, and they fell behind. With `acks=all`,
       every write waits for them.
 
-      Nothing failed and no broker was down. A topic that you never touched just became slow.
+      Nothing failed and no broker was down. You moved `history`, and it was `orders` that became slow.
 
   compare:
     title: Same move, with a throttle

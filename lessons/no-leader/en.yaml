@@ -13,14 +13,16 @@ steps:
       **Offline partitions: {{cluster.offline}}.** The shop cannot write to `orders`. Its partition
       has no leader, so clients are told `LEADER_NOT_AVAILABLE`.
 
-      Yet the ISR, the list of in-sync replicas, is not empty. And two of the three brokers are running.
+      You can already see that broker 1 is down, with a full disk. Yet the ISR, the list of in-sync
+      replicas, is not empty. And the other two brokers are running.
 
-      A colleague says that the election is stuck and needs a push. What will bring the partition
-      back **without losing a confirmed record**?
+      A colleague says that the election is stuck and needs a push. Suppose that you enlarge the disk.
+      What else will it take to bring the partition back **without losing a confirmed record**?
     choices:
-      preferred: A preferred election, which asks for the first replica in the list.
-      unclean: An unclean election, which takes any running replica.
-      restart: No push will. One particular broker has to come back.
+      room: Nothing. Broker 1 carries on by itself once there is room.
+      preferred: Start broker 1, and then ask for a preferred election, which picks the first replica in the list.
+      unclean: Ask for an unclean election, which takes any running replica.
+      restart: Start broker 1, and ask for no election.
 
   look:
     title: Look before you repair
@@ -73,8 +75,8 @@ steps:
     title: The election needed no push
     outcome: The partition is back, with {{ledger.acked@restored}} records confirmed and {{ledger.lost@restored}} lost.
     body: |
-      Once broker 1 had registered again, the controller made it the leader without being asked.
-      The followers then copied what they lacked.
+      Room alone was not enough: a broker that has exited must be started. Once broker 1 had
+      registered again, the controller made it the leader without being asked. The followers then copied what they lacked.
 
       The shop had kept retrying, so its waiting writes went through. It does that for
       `delivery.timeout.ms`, two minutes by default. After that, they fail.
@@ -99,8 +101,10 @@ steps:
     title: Same full disk, healthy followers
     body: |
       Was the disk the whole cause? Broker 1's disk fills in both runs. In the first, as in yours,
-      brokers 2 and 3 had stopped before that. In the second, they never stop: `lab expect` only
-      checks that they are in sync.
+      brokers 2 and 3 had stopped before that. In the second, they never stop.
+
+      That is the one change: `lab expect` takes the place of the two `lab stop` commands. It does
+      nothing to the cluster. It only checks a fact, here that the ISR has three members.
     original: Disk full, 2 and 3 stopped
     changed: Disk full, 2 and 3 running
     rows:

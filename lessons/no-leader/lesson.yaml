@@ -20,8 +20,10 @@ steps:
     settled_by: restored
     right: restart
     choices:
+      - id: room
+        when: [events.process_halted == 0]
       - id: preferred
-        when: [events.request_refused == 0, broker.1.up == 0, cluster.unclean_elections == 0]
+        when: [broker.1.up == 1, partition.orders-0.leader == -1]
       - id: unclean
         when: [cluster.unclean_elections > 0, ledger.lost == 0]
       - id: restart

@@ -2,7 +2,7 @@ chapter: 运维实战
 title: ISR 不为空却没有 leader，怎么办？
 summary: 查出分区为什么离线，再一条消息都不丢地把它恢复。
 scaled:
-  - 每台 broker 的磁盘只有几百 KB。
+  - 磁盘只有几百 KB，十几秒就能写满。
   - "`segment.ms` 是 5 秒，`log.retention.check.interval.ms` 是 1 秒；默认分别为 7 天和 5 分钟。"
   - 和 Kafka 4.1 之前建的集群一样，没有开启 ELR（eligible leader replicas）；`min.insync.replicas` 是 1。
 
@@ -12,13 +12,14 @@ steps:
     body: |
       **离线分区数：{{cluster.offline}}。** 商店写不进 `orders` 了。它的分区没有 leader，客户端收到的是 `LEADER_NOT_AVAILABLE`。
 
-      可是 ISR（同步副本列表）并不是空的，三台 broker 里也有两台在运行。
+      页面上已经能看到，broker 1 磁盘写满，停了。可是 ISR（同步副本列表）并不是空的，另外两台 broker 也都在运行。
 
-      同事说是选举卡住了，手动触发一下就好。要恢复分区，又**不丢任何已确认的消息**，该怎么做？
+      同事说是选举卡住了，手动触发一下就好。假设你给磁盘扩了容。要恢复分区，又**不丢任何已确认的消息**，还需要做什么？
     choices:
-      preferred: 发起首选 leader 选举，让列表里的第一个副本来当。
+      room: 什么都不用做。有了空间，broker 1 会自己恢复。
+      preferred: 启动 broker 1，再发起首选 leader 选举，让列表里的第一个副本来当。
       unclean: 发起 unclean 选举，哪个副本活着就让谁当。
-      restart: 不用手动选举，得把某一台 broker 救回来。
+      restart: 启动 broker 1 就行，不用手动选举。
 
   look:
     title: 先排查，再动手
@@ -62,10 +63,10 @@ steps:
       - 如果已经强制做了 unclean 选举，消息就找不回来了，请重新开始本课。
 
   explain:
-    title: 它一回来就当选了
+    title: 选举不用手动触发
     outcome: 分区恢复了，共确认 {{ledger.acked@restored}} 条，丢失 {{ledger.lost@restored}} 条。
     body: |
-      broker 1 重新注册后，controller 自动让它当了 leader，follower 随后补齐了缺的消息。
+      光有空间还不够，已经退出的 broker 得有人启动。broker 1 重新注册后，controller 自动让它当了 leader，follower 随后补齐了缺的消息。
 
       商店一直在重试，所以等着的那些写入也都成功了。重试最多持续 `delivery.timeout.ms`，默认两分钟，再久就会失败。
 
@@ -88,6 +89,8 @@ steps:
     title: 同样磁盘写满，但 follower 正常
     body: |
       全怪磁盘吗？下面两次运行里，broker 1 的磁盘都会写满。第一列和你遇到的一样，broker 2 和 3 之前就停了；第二列里它们一直正常。
+
+      改动只有一处：把两条 `lab stop` 换成了 `lab expect`。这条命令不会改动集群，只检查一个条件是否成立，这里检查的是 ISR 有三个成员。
     original: 盘满，2 和 3 已停机
     changed: 盘满，2 和 3 正常
     rows:
@@ -122,8 +125,8 @@ steps:
       views: "`views` 凡是还在某块磁盘上的消息都保住"
     missed:
       serving: "两个 topic 没能都做到正常写入且有两个同步副本。没有 leader 的分区有 {{cluster.offline}} 个；ISR 里 `invoices` 有 {{partition.invoices-0.isr}} 个副本，`views` 有 {{partition.views-0.isr}} 个。"
-      invoices: "结束时 `invoices` 有 {{partition.invoices-0.hw}} 条消息，算上恢复后写入的，至少应有 50 条。已确认的发票丢了 {{client.billing.lost}} 条。删过 topic 的不算数。"
-      views: "结束时 `views` 有 {{partition.views-0.hw}} 条消息，算上恢复后写入的，至少应有 55 条。已确认的浏览记录丢了 {{client.web.lost}} 条。删过 topic 的不算数。"
+      invoices: "结束时 `invoices` 有 {{partition.invoices-0.hw}} 条消息，算上测试写入的 10 条，至少应有 50 条。已确认的发票丢了 {{client.billing.lost}} 条。删过 topic 的不算数。"
+      views: "结束时 `views` 有 {{partition.views-0.hw}} 条消息，算上测试写入的 5 条，至少应有 55 条。已确认的浏览记录丢了 {{client.web.lost}} 条。删过 topic 的不算数。"
     hints:
       - 分别找出两个 topic 的 ISR 里最后一个成员。那台 broker 的数据还在吗？
       - ISR 的最后一个成员一回来就会当 leader，哪怕它的盘是空的。到时候 follower 会怎么做？

@@ -65,7 +65,7 @@ steps:
       then leaves an event for an order that does not exist.
 
   undo:
-    title: Undo the row?
+    title: Delete the row on failure?
     body: |
       A usual repair is a **compensating action**: catch the failure, and delete the row.
 
@@ -73,7 +73,7 @@ steps:
       aborts. The second crashes, and is restarted.
     actions:
       abort: Compensate after an abort
-      crash: Compensate after a crash
+      crash: Crash, then restart
     goals:
       undone: See a row deleted after an abort
       not-undone: See what is left after a crash
@@ -164,7 +164,7 @@ steps:
       published: "Rows in the database: {{database.shop.rows}}. With an event in Kafka: {{client.shop.stored}}. Still in the outbox: {{database.shop.outbox}}."
       shipped: "`shipping` did not ship each of the {{database.shop.rows}} orders just once. Orders that reached a consumer: {{ledger.processed}}. Events delivered again: {{ledger.repeated}}."
     hints:
-      - There are two problems, and the first hides the second. Begin with what the failed run's Ledger shows as lost.
+      - There are two problems, and the first hides the second. Fix what the failed run's Ledger shows as lost, and then run it again.
       - The relay removes an entry once it is confirmed. What is that confirmation worth? And does any Kafka setting know that a restarted relay is repeating itself?
       - Give the relay `acks=all`, and give `shipping` `--dedupe`.
     outcome: >-

@@ -139,7 +139,7 @@ steps:
       published: "数据库里有 {{database.shop.rows}} 行，其中 {{client.shop.stored}} 行在 Kafka 里有事件；outbox 里还剩 {{database.shop.outbox}} 条。"
       shipped: "`shipping` 没能让 {{database.shop.rows}} 笔订单各发货一次。consumer 收到了 {{ledger.processed}} 笔，另有 {{ledger.repeated}} 次重复投递。"
     hints:
-      - 这里有两个不同的问题。先解决“消息统计”里的丢失，再跑一遍，看看还剩什么。
+      - 这里有两个问题，第一个掩盖了第二个。先解决“消息统计”里的丢失，再跑一遍，看看还剩什么。
       - 中继一收到确认就把事件从 outbox 删掉，可这个确认靠得住吗？另外，中继重启后会重发，Kafka 认得出这种重复吗？
       - 中继改用 `acks=all`，`shipping` 加上 `--dedupe`。
     outcome: "{{database.shop.rows}} 笔订单，{{partition.orders-0.end}} 个事件，发货 {{client.shipping.applied}} 次。outbox 凭确认来清空，确认不可靠，它就不可靠。而中继重复发出的都是普通消息，`read_committed` 并不会拦。"

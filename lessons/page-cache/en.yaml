@@ -107,7 +107,7 @@ steps:
       {{client.before-cut.latency_mean_ms}} ms.
 
   recipe:
-    title: Try a cheaper recipe
+    title: Is one replica with a timed flush enough?
     body: |
       A popular recipe promises safety with just one replica: sync every 10,000 records, or every 2 seconds.
 

@@ -85,7 +85,7 @@ steps:
     body: |
       程序可以要求操作系统立刻把数据写到磁盘，并等它写完。这叫**刷盘**，也就是 flush 或 `fsync`。
 
-      常有人说，Kafka 做不到等每个副本都刷完盘再确认。现在把刚才的过程重放一遍，只改一处：设置 `flush.messages=1`，每写一条就刷一次。
+      Kafka 能不能等每个副本都刷完盘再确认？现在把刚才的过程重放一遍，只改一处：设置 `flush.messages=1`，每写一条就刷一次。
     original: 默认配置
     changed: flush.messages=1
     rows:

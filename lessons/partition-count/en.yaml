@@ -3,7 +3,7 @@ title: How many partitions?
 summary: Size a topic for its load, and then put it through a short outage.
 scaled:
   - Rates are 200 times lower than in a busy system. Read 30 records a second as 6,000.
-  - The producer deals records out in turn, as evenly spread keys would. Its `linger.ms` is raised to send fewer requests.
+  - The producer deals records out in turn, as evenly spread keys would. That is why some count as processed out of order, which you can ignore here. Its `linger.ms` is raised to send fewer requests.
   - "`auto.commit.interval.ms` is 1 s, so that lag is up to date; the default is 5 s. In the challenge, `group.initial.rebalance.delay.ms` is 0.5 s, not 3 s."
 
 steps:
@@ -102,7 +102,7 @@ steps:
       kill: Kill broker 1, and wait
     goals:
       created: Create `huge` with 300 partitions
-      elected: Kill broker 1, and wait until it leads nothing
+      elected: Kill broker 1, and wait until its partitions have new leaders
 
   explain-many:
     title: Even an empty partition costs something

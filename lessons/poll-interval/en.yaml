@@ -40,8 +40,8 @@ steps:
     title: Alive, but not polling
     outcome: "{{events.poll_overdue@batch-done}} members left the group, 30 seconds into their batch."
     body: |
-      Heartbeats come from a **background thread**, so slow work does not stop them. Well past the
-      session timeout, the group still had {{group.billing.members@working}} members.
+      Heartbeats come from a **background thread**, so slow work does not stop them. After more than
+      6 seconds of work, the group still had {{group.billing.members@working}} members.
 
       But a heartbeat proves only that the process runs. Its handler might be stuck for good. So the
       same thread also watches the time since the last `poll`.
@@ -104,7 +104,7 @@ steps:
       expired: Wait until the coordinator removes it
 
   compare-session:
-    title: The usual wrong fix
+    title: Does a longer session help?
     body: |
       The coordinator removed `audit` when its session ran out. That clock is for dead, frozen and
       disconnected processes.
@@ -152,7 +152,7 @@ steps:
       - Set `session.timeout.ms=9000` and `max.poll.records=5`.
     outcome: >-
       `app-1` owns {{client.app-1.assigned}} partitions. A takeover costs the dead member's session,
-      plus the wait for the survivors' next poll. A huge poll interval hides long batches, but every
+      plus the wait for the survivors' next poll. A huge `max.poll.interval.ms` hides long batches, but every
       rebalance still waits for them.
 
 production: |

@@ -75,7 +75,7 @@ steps:
     changed: 每次 100 条
     rows:
       left: 成员退出的次数
-      rebalances: rebalance 次数（含首次）
+      rebalances: rebalance 次数（含启动时那次）
       repeated: 重复处理的消息
       lag: 积压
     outcome: 没有成员退出，重复处理 {{group.billing.repeated}} 条，积压降到了 {{group.billing.lag}}。7 秒仍然比会话超时长，但这毫无影响。

@@ -62,8 +62,8 @@ steps:
       One broker, the **group coordinator**, keeps the list of members. Each member sends it regular
       heartbeats.
 
-      Start the group and some orders. Kill `billing-1`, and then let more time pass. Each time, the
-      terminal lists every partition's owner and its `LAG`, the records that wait. Look at 0 and 1.
+      Start the group and some orders. Kill `billing-1`, and then let more time pass. The last two
+      buttons list every partition's owner and its `LAG`, the records that wait. Look at 0 and 1.
     actions:
       start: Start billing and the orders
       kill: Kill billing-1

@@ -96,7 +96,7 @@ steps:
     rows:
       second: billing-2 交出的分区
       third: billing-3 交出的分区
-      rebalances: rebalance 次数（含首次）
+      rebalances: rebalance 次数（含启动时那次）
     outcome: 存活的成员交出了 {{client.billing-2.revoked}} 个分区，各自多接了一个。不过挂掉的成员名下的分区还是等了那么久，任何分配策略都缩短不了会话超时。
 
   storm:

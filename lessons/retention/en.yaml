@@ -53,7 +53,7 @@ steps:
 
   explain:
     title: Kafka does not wait
-    outcome: "`audit` skipped {{group.audit.skipped@resumed}} records. Yet just after it resumed, the log still held {{topic.events.records@resumed}}."
+    outcome: "`audit` skipped {{group.audit.skipped@resumed}} records. Yet retention had deleted only those before offset {{partition.events-0.start@resumed}}. The rest were still in the log."
     body: |
       The consumer asked for the offset in its bookmark. The broker answered `OFFSET_OUT_OF_RANGE`.
 
@@ -116,8 +116,8 @@ steps:
       It still held {{partition.scans-0.bytes@referred}} bytes, which is over its limit. A segment
       goes only if the rest would still fill `retention.bytes`. So leave room for one more segment.
 
-      The 2 MiB record never left the producer, whose `max.request.size` is 1 MiB. Raise that, and
-      the broker refuses it instead, because of the topic's `max.message.bytes`.
+      The producer itself refused the 2 MiB record with `MESSAGE_TOO_LARGE`: its `max.request.size`
+      is 1 MiB. Raise that, and the broker refuses it instead, because of the topic's `max.message.bytes`.
 
       All {{partition.scan-refs-0.end@referred}} references fit in {{partition.scan-refs-0.bytes@referred}} bytes.
 

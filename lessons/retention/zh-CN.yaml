@@ -47,13 +47,13 @@ steps:
 
   explain:
     title: Kafka 不等人
-    outcome: "`audit` 跳过了 {{group.audit.skipped@resumed}} 条。可它恢复消费后不久，日志里还存着 {{topic.events.records@resumed}} 条。"
+    outcome: "`audit` 跳过了 {{group.audit.skipped@resumed}} 条。可过期删除的只是 offset {{partition.events-0.start@resumed}} 之前的那些，其余的当时都还在日志里。"
     body: |
       consumer 按书签上的 offset 去拉取，broker 回了一个 `OFFSET_OUT_OF_RANGE`。
 
       这时就看 consumer 的 `auto.offset.reset` 了。默认值是 `latest`，直接跳到末端，于是还没删的那些消息也一并跳过了。
 
-      业务代码收不到任何异常。积压（lag）还会归零，监控看上去反而更健康了。
+      业务代码收不到任何异常。积压（lag）还会降到接近零，监控看上去反而更健康了。
 
   compare-earliest:
     title: 停同样久，改用 earliest

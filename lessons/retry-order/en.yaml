@@ -27,8 +27,8 @@ steps:
       The first button sends the four records. It refuses the second request with
       `NOT_ENOUGH_REPLICAS`, as a leader does when its ISR is briefly too small.
 
-      It also delays replies by a second. On a real network the window is milliseconds, and a busy
-      producer is always inside it.
+      It also delays replies by a second. On a real network a reply takes milliseconds, but a busy
+      producer nearly always has requests in flight.
 
       Then read the partition as a consumer would.
     actions:
@@ -40,7 +40,7 @@ steps:
 
   explain:
     title: The retry joined the back of the queue
-    outcome: All {{ledger.acked@confirmed}} were confirmed, and {{ledger.reordered@confirmed}} of them overtook record 2.
+    outcome: All {{ledger.acked@confirmed}} were confirmed, and {{ledger.reordered@confirmed}} later ones overtook the one that was refused.
     body: |
       A partition keeps the order in which records **arrive**. That is not always the order in
       which they were sent.
@@ -95,8 +95,8 @@ steps:
       Sequence numbers belong to **one producer** and **one partition**. No setting orders records
       from two producers, or records in two partitions.
 
-      And remember the last lesson: idempotence needs `acks=all`. Without it, you are back in your
-      first run.
+      And remember the last lesson: idempotence needs `acks=all`. With `acks=1`, the default
+      idempotence is off, and a retry can change the order again.
 
   challenge:
     title: A price feed that cannot wait

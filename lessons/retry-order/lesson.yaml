@@ -75,10 +75,10 @@ steps:
     kind: challenge
     task:
       seeds: 3
+      # One test price has gone through.
       setup: |
         lab cluster --brokers 3
         kafka-topics.sh --bootstrap-server localhost:9092 --create --topic prices --replica-assignment 1:2:3
-        # One test price has gone through.
         lab produce feed --topic prices --count 1
         lab wait 1s
       starter: |

@@ -39,7 +39,7 @@ steps:
       three: Get 40 confirmed for `min3`
 
   explain:
-    title: All means all
+    title: All means the whole ISR
     outcome: >-
       The mean latency was {{client.min1.latency_mean_ms@one}} ms at min ISR 1,
       {{client.min2.latency_mean_ms@two}} ms at 2, and {{client.min3.latency_mean_ms@three}} ms at 3.

@@ -30,7 +30,10 @@ steps:
 
       A program that reads records is a **consumer**. This one, `mailer`, sends an email for each order.
 
-      Start it, and watch its marker move along the list. Ignore the other labels for now.
+      Start it, and watch its marker move along the list.
+
+      It saves its place under the name `mail`. That **group** shows as "Empty" even while the mailer
+      runs: this mailer is told what to read, so it never joins as a member. Ignore the other labels for now.
     actions:
       start: Start the mailer
     goals:

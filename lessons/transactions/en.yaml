@@ -130,10 +130,10 @@ steps:
       sends that email again. [The next lesson](/lessons/outbox/) deals with such repeats.
 
   waiting:
-    title: The careful reader has to wait
+    title: The price of read_committed is waiting
     body: |
       While a transaction is open, nobody knows how it will end. So a `read_committed` consumer
-      stops at its first record. That point is the **last stable offset**.
+      stops before that transaction's first record. That point is the **last stable offset**.
 
       While `old` hung, the high watermark of `invoices-0` was {{partition.invoices-0.hw@hung}}, but
       its last stable offset was {{partition.invoices-0.lso@hung}}.
@@ -162,7 +162,7 @@ steps:
       clean: The open transaction is aborted, and `mailer` has seen none of it
     missed:
       refunds: "After 35 seconds, `mailer` did not have all 55 records. The last stable offset was {{partition.invoices-0.lso}}, and the high watermark {{partition.invoices-0.hw}}."
-      clean: "The transaction was still open at the end, or `mailer` had read from it. Invoices aborted: {{ledger.aborted}}. Aborted ones that were read: {{ledger.processed_aborted}}."
+      clean: "The worker's last transaction had not been aborted by the end, or `mailer` had read from it. Invoices aborted: {{ledger.aborted}}. Aborted ones that were read: {{ledger.processed_aborted}}."
     hints:
       - Fix the reader first. Then look at the last stable offset in the failed run. What stands between `mailer` and the refunds?
       - An abandoned transaction stays open for 60 seconds by default. How long does an honest one take here?

@@ -61,7 +61,7 @@ steps:
       | 提交标记，每个分区一个 | 2 |
       | 合计 | {{topic.invoices.records@replaced}} |
 
-      理不理会这些标记，由读的一方决定。默认的 `isolation.level=read_uncommitted` 不理会，于是有五张发票发了两遍邮件。
+      理不理会这些标记，由读的一方决定。默认的 `isolation.level=read_uncommitted` 不理会，于是有五张发票发了两遍邮件。“消息统计”里的“重复处理”还算上了两个 worker 都处理过的那五笔订单。
 
   wake:
     title: 唤醒旧的 worker
@@ -133,7 +133,7 @@ steps:
       clean: 未结束的事务被中止，其中的发票 `mailer` 一张也没读到
     missed:
       refunds: "35 秒过去，`mailer` 还没读全这 55 条。此时最后稳定 offset 是 {{partition.invoices-0.lso}}，高水位是 {{partition.invoices-0.hw}}。"
-      clean: "到结束时，已中止的发票有 {{ledger.aborted}} 张（0 张表示还没有事务被中止），其中被读到的有 {{ledger.processed_aborted}} 张。"
+      clean: "到结束时，worker 留下的事务还没被中止，或者 `mailer` 读到了其中的消息。已中止的发票有 {{ledger.aborted}} 张，其中被读到的有 {{ledger.processed_aborted}} 张。"
     hints:
       - 先改读的一方，再看看失败那次运行的最后稳定 offset。是什么挡在了 `mailer` 和退款之间？
       - 没人管的事务默认要过 60 秒才超时。这里一个正常的事务需要多久？

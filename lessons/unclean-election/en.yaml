@@ -68,7 +68,8 @@ steps:
   return:
     title: Bring broker 1 back
     body: |
-      First finish your own run, where Kafka chose to wait. `late` is still holding its records.
+      Go back to the cluster that allows no unclean election. The partition is still offline, and
+      `late` is still holding its records.
 
       Start broker 1.
     actions:
@@ -92,7 +93,7 @@ steps:
   explain-last-leader:
     title: Unclean, yet nothing was lost
     body: |
-      The Why list calls broker 1's election unclean too, although the setting is off.
+      The Why list calls broker 1's election unclean too, although `unclean.leader.election.enable` is `false`.
 
       Broker 1 was killed. It did not shut down cleanly, so the controller cannot be sure that its
       log is whole. That left no replica known to be complete.
@@ -103,9 +104,9 @@ steps:
       "Unclean" means that records **may** be lost. This time none were.
 
   compare-after:
-    title: And where broker 2 was elected?
+    title: After a forced election, do the records come back?
     body: |
-      Now the other run goes on to the same point. Broker 1 returns with its 100 records, and finds
+      Now take the run that allowed an unclean election. Broker 1 returns with its 100 records, and finds
       broker 2 leading.
     original: Wait
     changed: Elect anyway

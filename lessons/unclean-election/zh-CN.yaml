@@ -36,7 +36,7 @@ steps:
     title: Kafka 选择了等
     outcome: 分区没有 leader。{{ledger.unavailable@tried}} 条已确认的消息暂时读不到，丢失 {{ledger.lost@tried}} 条。
     body: |
-      broker 2 只有 {{replica.orders-0.2.end@tried}} 条，其余的只存在于 broker 1 的磁盘上，想补也没处补。
+      broker 2 只有 {{replica.orders-0.2.end@tried}} 条，其余的只有 broker 1 才有，想补也没处补。
 
       controller 要找的，是确定拥有高水位之前全部消息的副本，broker 2 不符合条件。于是分区**离线**（offline），不能读也不能写。
 
@@ -53,7 +53,7 @@ steps:
       late: 新确认的消息
       unavailable: 已确认，暂不可读
       lost: 确认后丢失
-    outcome: broker {{partition.orders-0.leader}} 当上了 leader，`late` 的 {{client.late.acked}} 条也得到了确认。服务恢复了，但新 leader 的日志里少了 {{ledger.lost}} 条。它们还在 broker 1 的磁盘上，等它回来，能找回来吗？
+    outcome: broker {{partition.orders-0.leader}} 当上了 leader，`late` 的 {{client.late.acked}} 条也得到了确认。服务恢复了，但新 leader 的日志里少了 {{ledger.lost}} 条。它们还在 broker 1 的日志里，等它回来，能找回来吗？
 
   return:
     title: 重启 broker 1
