@@ -154,7 +154,7 @@ var (
 var StageKey = [][2]Phrase{
 	{{"● ○", "● ○"}, {"A request and a reply. A large one carries records.", "请求与响应。较大的带有消息。"}},
 	{{"Blue line", "蓝色连线"}, {"Records have just crossed it, the way that its arrow points.", "刚有消息沿箭头方向通过。"}},
-	{{"✕ ‖ ⊘ ◔", "✕ ‖ ⊘ ◔"}, {"Down, frozen, isolated, and lagging out of an ISR.", "宕机、冻结、网络隔离、落后而不在 ISR 中。"}},
+	{{"✕ ‖ ⊘ ◔ ■", "✕ ‖ ⊘ ◔ ■"}, {"Down, frozen, isolated, lagging out of an ISR, and finished.", "宕机、冻结、网络隔离、落后而不在 ISR 中、已结束。"}},
 	{{"Cell", "方格"}, {"A record's key, or else its value. Pick it to see every copy.", "消息的 key，没有则显示 value。点选可看到它的每份拷贝。"}},
 	{{"Dashed cell", "虚线方格"}, {"At or above the high watermark: no consumer gets it yet.", "位于高水位或其后，consumer 还读不到。"}},
 	{{"▼", "▼"}, {"The high watermark as that follower knows it.", "该 follower 所知的高水位。"}},
