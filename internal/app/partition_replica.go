@@ -56,7 +56,11 @@ func (c partitionCard) replica(r view.Replica) app.UI {
 		note, tone = l.Say(words.CutHere, cut.To, cut.From-1), words.Risk
 	}
 	if note != "" {
-		if x := ruler.x(free) + 10; x+textWidth(note) <= ruler.pixels {
+		x := ruler.x(free) + 10
+		if line := ruler.x(p.HighWatermark); x <= line && line <= x+textWidth(note) {
+			x = line + 10 // the watermark would strike it through
+		}
+		if x+textWidth(note) <= ruler.pixels {
 			marks, who = append(marks, svg("text", "remark "+string(tone), "x", x, "y", 22).Text(note)), append(who, unseen(note))
 		} else {
 			who = append(who, span("remark "+string(tone), note))

@@ -204,7 +204,7 @@ func BenchmarkMemory(b *testing.B) {
 	p.run(busyRun)
 	var most, wasm float64
 	began := time.Now()
-	for range *minutes {
+	for minute := range *minutes {
 		p.run("lab wait 1m")
 		heap, err := chromedp.Call(p.ctx, runtime.GetHeapUsage, struct{}{})
 		if err != nil {
@@ -212,6 +212,9 @@ func BenchmarkMemory(b *testing.B) {
 		}
 		wasm = evaluate[float64](p, "memory.buffer.byteLength") / 1e6
 		most = max(most, wasm+(heap.TotalSize+heap.EmbedderHeapUsedSize)/1e6)
+		if testing.Verbose() {
+			b.Logf("minute %d: %.0f MB, after %s", minute+1, most, time.Since(began).Round(time.Second))
+		}
 	}
 	p.wantCount("#scrollback .failure", 0)
 	p.run(fmt.Sprintf("lab expect ledger.processed >= %d", *minutes*60_000))
