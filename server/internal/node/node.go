@@ -12,6 +12,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/controller"
 	"github.com/glasslog/glasslog/internal/core/datadir"
+	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/server/internal/eventlog"
@@ -26,6 +27,8 @@ type node struct {
 	listener net.Listener
 
 	log                *eventlog.Log
+	watch              *watch
+	witness            *witness
 	broker, controller *machine // nil for a role that the node lacks
 	transport          *transport.Server
 }
@@ -45,6 +48,7 @@ type engine interface {
 
 func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 	n.log = eventlog.New(p.Logger.With("node", int(n.ID)))
+	n.watch, n.witness = newWatch(p, n), newWitness(p, n)
 	options := transport.Options{Codecs: codec.All, Limits: transport.LimitsFor(p.memory), Warn: n.log.Warn}
 	options.Limits.Idle = config.Layers{Static: p.static}.ForBroker().ConnectionIdle
 	if p.controller && slices.ContainsFunc(controllers, func(c proto.Node) bool { return c.ID == n.ID }) {
@@ -55,7 +59,7 @@ func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 		n.controller = n.newMachine("controller", func(env host.Env) engine {
 			return controller.Start(env, controller.Options{Dir: n.dir, Peers: peers, Static: p.static, MaxPartitions: p.partitions()})
 		})
-		options.Controller = transport.Machine{Handler: n.controller, Post: n.controller.loop.Post}
+		options.Controller = n.serving(n.controller)
 	}
 	if p.broker {
 		n.broker = n.newMachine("broker", func(env host.Env) engine {
@@ -64,13 +68,24 @@ func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 				Controllers: controllers, Static: p.static, Codecs: codec.All, CoordinatorBytes: p.coordinatorBytes(),
 			})
 		})
-		options.Broker = transport.Machine{Handler: n.broker, Post: n.broker.loop.Post}
+		options.Broker = n.serving(n.broker)
 	}
 	n.transport = transport.Serve(n.listener, options)
+	n.watch.start()
+}
+
+func (n *node) serving(m *machine) transport.Machine {
+	return transport.Machine{Handler: n.watch.measured(n.witness.answering(m)), Post: m.loop.Post}
+}
+
+func (n *node) emit(e event.Event) {
+	n.log.Event(e)
+	n.watch.event(e)
+	n.witness.event(e)
 }
 
 func (n *node) newMachine(role string, start func(host.Env) engine) *machine {
-	m := &machine{name: fmt.Sprintf("%s %d", role, n.ID), loop: loop.New(loop.Options{Emit: n.log.Event})}
+	m := &machine{name: fmt.Sprintf("%s %d", role, n.ID), loop: loop.New(loop.Options{Emit: n.emit})}
 	m.loop.Post(func() { m.engine = start(m.loop) })
 	return m
 }
@@ -78,6 +93,7 @@ func (n *node) newMachine(role string, start func(host.Env) engine) *machine {
 // release frees what the node holds, however far it got. Its machines have stopped.
 func (n *node) release() error {
 	if n.transport != nil {
+		n.watch.stop()
 		n.transport.Close()
 		n.log.Close()
 	} else if n.listener != nil {

@@ -72,6 +72,10 @@ func (g *Group) routes(pages http.Handler) http.Handler {
 		}
 		fmt.Fprintln(w, "ready")
 	})
+	mux.Handle("GET /metrics", g.metrics())
+	console := g.console(pages)
+	mux.Handle("/console", console)
+	mux.Handle("/console/", console)
 	if pages != nil {
 		mux.Handle("/", pages)
 	}
