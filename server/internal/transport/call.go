@@ -37,6 +37,10 @@ func (c *inbound) serve(data []byte, bytes int) error {
 		c.release(x.bytes, 1)
 		return short
 	}
+	if full := c.seat(err == nil && x.request.API().Route != proto.ClientToBroker); full != nil {
+		c.release(x.bytes, 1)
+		return violation{full}
+	}
 	if err == nil {
 		err = x.dispatch()
 	}
@@ -100,7 +104,7 @@ func (x *call) refuse(cause error) {
 func (x *call) respond(response proto.Response) {
 	x.settle()
 	weight := wire.Weight(response)
-	if _, err := x.conn.take(weight); err != nil {
+	if err := x.conn.count(weight); err != nil {
 		x.conn.finish(err)
 	} else {
 		x.response, x.bytes = response, x.bytes+weight

@@ -38,6 +38,9 @@ type inbound struct {
 	server *Server
 	socket net.Conn
 	kafka  bool // it speaks Kafka's protocol, which has no way to say farewell
+	// onTrial and ofNode belong to the reader. onTrial ends a connection that came in past the limit.
+	onTrial *time.Timer
+	ofNode  bool
 	// These run while a frame is on its way in, and while responses are on their way out.
 	reading, writing stopwatch
 

@@ -22,6 +22,9 @@ type kafkaConn struct {
 // serve takes one frame, for which bytes are held.
 func (c *kafkaConn) serve(frame []byte, bytes int) error {
 	request, err := kafka.Parse(frame)
+	if err == nil {
+		err = c.seat(false)
+	}
 	if err == nil && c.server.Broker.Handler == nil {
 		err = errors.New("this node is only a controller, and Kafka's clients must connect to a broker")
 	}
@@ -45,9 +48,8 @@ func (c *kafkaConn) answer(request *kafka.Request, bytes int) error {
 	request.Reserve = c.reserver(&work)
 	response, err := request.Serve(c.ask)
 	if c.release(work, 0); err == nil {
-		// There is no waiting for memory that is already taken.
 		weight := response.Weight()
-		if _, err = c.take(weight); err == nil {
+		if err = c.count(weight); err == nil {
 			bytes += weight
 		}
 	}

@@ -10,7 +10,10 @@ import (
 
 // Limits bound what callers can cost a node.
 type Limits struct {
-	Connections int
+	// Connections is for clients. NodeConnections more are kept for other nodes, and Trial is the
+	// time in which a caller past the first limit must show that it is one.
+	Connections, NodeConnections int
+	Trial                        time.Duration
 	// Handshake is the time in which a connection must name its protocol.
 	Handshake time.Duration
 	// Stall is the time in which each MiB of a frame that has begun must arrive, or be read.
@@ -29,7 +32,7 @@ type Limits struct {
 	InFlight        int
 	PauseBytes      int
 	ConnectionBytes int
-	// All connections share NodeBytes, and one waits up to Patience for its turn. Each may hold
+	// All connections share NodeBytes, and one waits up to Patience for its share. Each may hold
 	// ReservedBytes regardless, which keeps heartbeats and other small requests going.
 	NodeBytes     int
 	Patience      time.Duration
@@ -39,10 +42,12 @@ type Limits struct {
 // LimitsFor gives the limits of a node that may use this much memory, as docs/server.md states them.
 func LimitsFor(memory int) Limits {
 	return Limits{
-		Connections: min(4096, memory/(512<<10)),
-		Handshake:   10 * time.Second,
-		Stall:       30 * time.Second,
-		Idle:        10 * time.Minute,
+		Connections:     min(4096, memory/(512<<10)),
+		NodeConnections: min(512, max(32, memory/(4<<20))),
+		Trial:           time.Second,
+		Handshake:       10 * time.Second,
+		Stall:           30 * time.Second,
+		Idle:            10 * time.Minute,
 
 		RequestBytes:      min(wire.MaxRequestBytes, memory/16),
 		DecompressedBytes: min(record.MaxDecompressed, memory/16),

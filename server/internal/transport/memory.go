@@ -27,7 +27,7 @@ func (s *Server) crowded() bool { return s.held.Load() > int64(s.Limits.NodeByte
 // connection's own goroutines may call it. After an error nothing is counted.
 func (c *inbound) reserve(bytes int) error {
 	for waited := time.Duration(0); ; waited += roomInterval {
-		full, err := c.take(bytes)
+		full, err := c.take(bytes, c.server.Limits.NodeBytes)
 		if !full || waited >= c.server.Limits.Patience {
 			return err
 		}
@@ -42,8 +42,17 @@ func (c *inbound) reserve(bytes int) error {
 	}
 }
 
-// take is reserve with no wait. full says that the refusal is the node's, and may not last.
-func (c *inbound) take(bytes int) (full bool, err error) {
+// count is reserve for a response, which is in memory already and cannot wait. It may go an
+// eighth past what requests can fill, so that a request that got in is usually answered.
+func (c *inbound) count(bytes int) error {
+	_, err := c.take(bytes, c.server.Limits.NodeBytes/8*9)
+	return err
+}
+
+// take counts bytes against a pool. A connection may hold three times what it leaves free, so
+// those that take much always leave room for those that take less. full says that the refusal
+// is the node's, and may not last.
+func (c *inbound) take(bytes, pool int) (full bool, err error) {
 	s, limits := c.server, &c.server.Limits
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -54,9 +63,9 @@ func (c *inbound) take(bytes int) (full bool, err error) {
 	if total > int64(limits.NodeBytes/2) {
 		signal(s.crowding)
 	}
-	if bytes > 0 && c.held+bytes > limits.ReservedBytes && total > int64(limits.NodeBytes) {
+	if share := max(int64(limits.ReservedBytes), 3*(int64(pool)-total)); bytes > 0 && int64(c.held+bytes) > share {
 		s.held.Add(-int64(bytes))
-		return true, violationf("the node has queued more than its limit of %d bytes; try again later", limits.NodeBytes)
+		return true, violationf("the node has queued more than its limit of %d bytes allows; try again later", limits.NodeBytes)
 	}
 	c.held += bytes
 	return false, nil
@@ -133,14 +142,17 @@ func (s *Server) relieve() {
 	}
 }
 
-// dropSlowest closes slow connections, longest wait first, until the rest of them hold no more
-// than half of the node's memory.
+type laggard struct {
+	*inbound
+	wait  time.Duration
+	bytes int
+}
+
+func (l laggard) cost() float64 { return l.wait.Seconds() * float64(l.bytes) }
+
+// dropSlowest closes slow connections, until the rest of them hold no more than half of the
+// node's memory. Those that have held the most for the longest go first.
 func (s *Server) dropSlowest() {
-	type laggard struct {
-		*inbound
-		wait  time.Duration
-		bytes int
-	}
 	s.mutex.Lock()
 	conns := slices.Collect(maps.Keys(s.conns))
 	s.mutex.Unlock()
@@ -152,7 +164,7 @@ func (s *Server) dropSlowest() {
 			slow, excess = append(slow, laggard{c, wait, bytes}), excess+bytes
 		}
 	}
-	slices.SortFunc(slow, func(a, b laggard) int { return cmp.Compare(b.wait, a.wait) })
+	slices.SortFunc(slow, func(a, b laggard) int { return cmp.Compare(b.cost(), a.cost()) })
 	for _, c := range slow {
 		if excess > 0 && c.bytes > s.Limits.ReservedBytes {
 			c.warn("closed a slow connection, as the node is short of memory", "bytes", c.bytes, "waited", c.wait.Round(time.Millisecond))

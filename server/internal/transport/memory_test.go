@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
@@ -60,4 +61,22 @@ func TestOnlyAConnectionWithNothingUnderWayIsIdle(t *testing.T) {
 		t.Errorf("response %d", id)
 	}
 	busy.expectFarewell("idle for 1s")
+}
+
+func TestLargeCallersLeaveRoomForASmallerOne(t *testing.T) {
+	r := newRig(t, func(l *Limits) { l.NodeBytes, l.Patience = 4<<20, 0 })
+	var held []host.Call
+	for refused := false; !refused; {
+		r.connect(hello).send(1, large(1000<<10))
+		select {
+		case call := <-r.calls:
+			held = append(held, call)
+		case <-r.warnings:
+			refused = true
+		}
+	}
+	r.connect(hello).send(1, large(400<<10))
+	for _, call := range append(held, receive(t, r.calls)) {
+		call.Hangup()
+	}
 }

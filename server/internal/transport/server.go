@@ -43,6 +43,7 @@ type Server struct {
 	goroutines sync.WaitGroup
 	mutex      sync.Mutex
 	conns      map[*inbound]struct{} // nil once closed
+	nodes      int                   // of conns, those that have a node's seat
 }
 
 // Serve starts accepting from listener, which it then owns.
@@ -99,30 +100,6 @@ func (s *Server) accept() {
 		case <-s.closing:
 		}
 	}
-}
-
-func (s *Server) admit(socket net.Conn) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.conns == nil {
-		_ = socket.Close()
-		return
-	}
-	c := newInbound(s, socket)
-	if len(s.conns) >= s.Limits.Connections {
-		// One small write to a new socket never blocks, so this needs no goroutine.
-		c.finish(fmt.Errorf("the node is at its limit of %d connections", s.Limits.Connections))
-		c.write()
-		c.drop()
-		return
-	}
-	s.conns[c] = struct{}{}
-	s.goroutines.Go(func() {
-		c.run()
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		delete(s.conns, c)
-	})
 }
 
 // machineFor returns the machine that serves api, or says why there is none.

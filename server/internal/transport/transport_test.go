@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -219,9 +220,40 @@ func TestOtherProtocolsAndSilenceAreClosed(t *testing.T) {
 }
 
 func TestConnectionLimit(t *testing.T) {
-	r := newRig(t, func(l *Limits) { l.Connections = 1 })
+	r := newRig(t, func(l *Limits) { l.Connections, l.NodeConnections = 1, 0 })
 	r.connect(hello)
 	r.connect("").expectFarewell("limit of 1 connections")
+}
+
+func TestClientsCannotKeepNodesOut(t *testing.T) {
+	r := newRig(t, func(l *Limits) { l.Connections, l.NodeConnections, l.Trial = 1, 2, patience })
+	served := func(request proto.Request) {
+		r.connect(hello).send(1, request)
+		receive(t, r.calls).Reply(request.API().NewResponse())
+	}
+	served(&proto.ReplicaFetchRequest{})
+	served(&proto.MetadataRequest{}) // the node has not taken the client's place
+	late := r.connect(hello)
+	late.send(1, &proto.MetadataRequest{})
+	late.expectFarewell("limit of 1 connections")
+	late.Close()
+	for r.connections() > 2 {
+		runtime.Gosched()
+	}
+	served(&proto.ReplicaFetchRequest{})
+	r.connect("").expectFarewell("limit of 1 connections")
+}
+
+func (r *rig) connections() int {
+	r.server.mutex.Lock()
+	defer r.server.mutex.Unlock()
+	return len(r.server.conns)
+}
+
+func TestASilentCallerPastTheLimitIsClosed(t *testing.T) {
+	r := newRig(t, func(l *Limits) { l.Connections, l.Trial = 0, 200*time.Millisecond })
+	r.connect(hello)
+	contains(t, receive(t, r.warnings), "limit of 0 connections")
 }
 
 func TestReadingPausesAtTheInFlightLimit(t *testing.T) {
