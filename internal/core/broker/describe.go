@@ -9,20 +9,25 @@ import (
 func (b *Broker) describeCluster(call host.Call, request *proto.MetadataRequest) {
 	names := b.requestedTopics(request)
 	create := &proto.CreateTopicsRequest{}
+	refusals := map[string]proto.Status{}
 	if request.AutoCreate && b.settings.AutoCreateTopics {
 		for _, name := range names {
-			if status := proto.CheckTopicName(name); !status.Failed() && b.image.Topic(name) == nil {
+			if status := proto.CheckTopicName(name); status.Failed() || b.image.Topic(name) != nil {
+				continue
+			}
+			if refusal := request.CreationRefusal(name); refusal.Failed() {
+				refusals[name] = refusal
+			} else {
 				create.Topics = append(create.Topics, proto.NewTopic{Name: name})
 			}
 		}
 	}
 	if len(create.Topics) == 0 {
-		call.Reply(b.describeTopics(names, nil))
+		call.Reply(b.describeTopics(names, refusals))
 		return
 	}
 	// The wait is short, since the caller may need the rest of the answer to get on.
 	b.forward(proto.Enclose(create), b.settings.ControllerRequestTimeout, func(response proto.Response, _ proto.Status) {
-		refusals := map[string]proto.Status{}
 		if created, ok := response.(*proto.CreateTopicsResponse); ok {
 			for _, topic := range created.Topics {
 				if topic.Failed() && topic.Code != proto.TopicAlreadyExists {

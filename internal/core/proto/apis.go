@@ -35,6 +35,8 @@ var (
 	txnOffsetCommitAPI      = define[TxnOffsetCommitRequest, TxnOffsetCommitResponse]("txn_offset_commit", ClientToBroker)
 	endTxnAPI               = define[EndTxnRequest, EndTxnResponse]("end_txn", ClientToBroker)
 	describeProducersAPI    = define[DescribeProducersRequest, DescribeProducersResponse]("describe_producers", ClientToBroker)
+	observeBrokerAPI        = define[ObserveBrokerRequest, ObserveResponse]("observe_broker", NodeToBroker)
+	observeControllerAPI    = define[ObserveControllerRequest, ObserveResponse]("observe_controller", NodeToController)
 	replicaFetchAPI         = define[ReplicaFetchRequest, ReplicaFetchResponse]("replica_fetch", NodeToBroker)
 	replicaLogsAPI          = define[ReplicaLogsRequest, ReplicaLogsResponse]("replica_logs", NodeToBroker)
 	replicaCopyAPI          = define[ReplicaCopyRequest, ReplicaCopyResponse]("replica_copy", NodeToBroker)
@@ -59,10 +61,10 @@ var APIs = []*API{
 	offsetDeleteAPI, initProducerIDAPI, addPartitionsToTxnAPI, addOffsetsToTxnAPI, txnOffsetCommitAPI, endTxnAPI,
 	describeProducersAPI, describeControllersAPI, alterControllersAPI,
 
-	replicaFetchAPI, replicaLogsAPI, replicaCopyAPI, writeTxnMarkersAPI, verifyTxnAPI,
+	replicaFetchAPI, replicaLogsAPI, replicaCopyAPI, writeTxnMarkersAPI, verifyTxnAPI, observeBrokerAPI,
 
 	registerBrokerAPI, brokerHeartbeatAPI, fetchMetadataAPI, alterPartitionAPI, forwardAPI, raftAPI,
-	describeQuorumAPI, allocateProducerIDsAPI,
+	describeQuorumAPI, allocateProducerIDsAPI, observeControllerAPI,
 }
 
 func (*MetadataRequest) API() *API             { return metadataAPI }
@@ -111,3 +113,5 @@ func (*ForwardRequest) API() *API              { return forwardAPI }
 func (*RaftRequest) API() *API                 { return raftAPI }
 func (*DescribeQuorumRequest) API() *API       { return describeQuorumAPI }
 func (*AllocateProducerIDsRequest) API() *API  { return allocateProducerIDsAPI }
+func (*ObserveBrokerRequest) API() *API        { return observeBrokerAPI }
+func (*ObserveControllerRequest) API() *API    { return observeControllerAPI }

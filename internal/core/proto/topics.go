@@ -8,7 +8,20 @@ type MetadataRequest struct {
 	AllTopics bool     `msgpack:"all_topics"`
 	// AutoCreate asks for missing topics to be created, if auto.create.topics.enable allows.
 	AutoCreate bool `msgpack:"auto_create"`
+
+	noCreation map[string]Status
 }
+
+// ForbidCreation is for the host: the caller has no right to create that topic, and gets refusal if it is missing.
+func (r *MetadataRequest) ForbidCreation(topic string, refusal Status) {
+	if r.noCreation == nil {
+		r.noCreation = map[string]Status{}
+	}
+	r.noCreation[topic] = refusal
+}
+
+// CreationRefusal is what ForbidCreation was given for a topic, or else success.
+func (r *MetadataRequest) CreationRefusal(topic string) Status { return r.noCreation[topic] }
 
 // MetadataResponse lists topics in the request's order, or all of them by name.
 type MetadataResponse struct {
