@@ -21,8 +21,10 @@ type Options struct {
 	Listen string
 	// Advertise is the address that clients and other brokers are given, if not Listen.
 	Advertise string
-	// HTTP, if set, is where to serve /healthz and /readyz.
+	// HTTP, if set, is where to serve /healthz, /readyz and /metrics.
 	HTTP string
+	// HTTPHosts are further names by which callers may ask for /metrics and the console.
+	HTTPHosts []string
 	// Insecure allows listeners that are not on loopback. Every caller is then trusted.
 	Insecure bool
 	// Config holds broker settings under Kafka's names. durability is safe unless set.

@@ -29,6 +29,9 @@ const (
 	InvalidSessionTimeout        ErrorCode = 26
 	RebalanceInProgress          ErrorCode = 27
 	InvalidCommitOffsetSize      ErrorCode = 28
+	TopicAuthorizationFailed     ErrorCode = 29
+	GroupAuthorizationFailed     ErrorCode = 30
+	ClusterAuthorizationFailed   ErrorCode = 31
 	InvalidTimestamp             ErrorCode = 32
 	UnsupportedVersion           ErrorCode = 35
 	TopicAlreadyExists           ErrorCode = 36
@@ -49,6 +52,7 @@ const (
 	TransactionalIDUnauthorized  ErrorCode = 53
 	OperationNotAttempted        ErrorCode = 55
 	KafkaStorageError            ErrorCode = 56
+	AuthenticationFailed         ErrorCode = 58
 	UnknownProducerID            ErrorCode = 59
 	NonEmptyGroup                ErrorCode = 68
 	GroupIDNotFound              ErrorCode = 69

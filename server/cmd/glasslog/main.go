@@ -56,7 +56,7 @@ func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root.AddGroup(&cobra.Group{ID: "own", Title: "Commands:"}, &cobra.Group{ID: "tools", Title: "Kafka's tools, with their flags:"})
 	root.SetHelpCommandGroupID("own")
-	for _, command := range []*cobra.Command{serveCommand(), salvageCommand(), learnCommand(), siteCommand(), simCommand(), lessonsCommand()} {
+	for _, command := range []*cobra.Command{serveCommand(), usersCommand(), salvageCommand(), learnCommand(), siteCommand(), simCommand(), lessonsCommand()} {
 		command.GroupID = "own"
 		root.AddCommand(command)
 	}

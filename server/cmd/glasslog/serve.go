@@ -51,7 +51,8 @@ func serveCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&f.DataDir, "data", "", "the data `DIR`, created if it is missing")
 	flags.StringVar(&f.Listen, "listen", "", "listen on `HOST:PORT` (default: this node's entry in --peers, or 127.0.0.1:9092)")
-	flags.StringVar(&f.HTTP, "http", "", "serve the course, /healthz and /readyz at `HOST:PORT`")
+	flags.StringVar(&f.HTTP, "http", "", "serve the course, /console, /metrics, /healthz and /readyz at `HOST:PORT`")
+	flags.StringSliceVar(&f.HTTPHosts, "http-host", nil, "a further host `NAME` that /console and /metrics answer to; may be repeated")
 	flags.StringArrayVar(&f.settings, "config", nil, "a broker setting as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&f.configFile, "config-file", "", "a properties `FILE` of settings, which --config overrides")
 	flags.IntVar(&f.NodeID, "node-id", 0, "this node's id `N` in a cluster, from 1")

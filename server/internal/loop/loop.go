@@ -205,10 +205,10 @@ func (l *Loop) run() {
 		l.mutex.Lock()
 		batch, l.inputs = l.inputs, batch[:0]
 		l.mutex.Unlock()
-		for _, input := range batch {
+		for i, input := range batch {
+			batch[i] = nil // an input holds its request and response, which may be large
 			l.hand(input)
 		}
-		clear(batch)
 		for len(l.timers) > 0 && l.timers[0].due <= taken {
 			l.hand(l.timers.take())
 		}

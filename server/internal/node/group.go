@@ -37,6 +37,7 @@ type Group struct {
 	nodes                []*node
 	brokers, controllers []*machine
 	web                  *Web
+	hostname             string
 
 	stopping context.Context
 	stop     context.CancelFunc
@@ -69,7 +70,7 @@ func start(ctx context.Context, options Options, pages http.Handler, bind binder
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which machine this is: %w", err)
 	}
-	g := &Group{plan: p, done: make(chan struct{})}
+	g := &Group{plan: p, hostname: hostname, done: make(chan struct{})}
 	if err := g.acquire(ctx, hostname, bind); err != nil {
 		return nil, errors.Join(err, g.release())
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 )
 
 // Options is server.Options, where the fields are described. Errors name them by their flags.
@@ -23,6 +24,7 @@ type Options struct {
 	Listen    string
 	Advertise string
 	HTTP      string
+	HTTPHosts []string
 	Insecure  bool
 	Config    map[string]string
 	Brokers   int
@@ -50,6 +52,7 @@ type plan struct {
 	peers              []proto.Node // by id; empty unless the cluster spans processes
 	broker, controller bool
 	memory             int // bytes, for each node
+	authority          *auth.Authority
 }
 
 // Check finds what is wrong with the options without touching a directory or a port.
@@ -59,7 +62,7 @@ func (o Options) Check() error {
 }
 
 func newPlan(options Options) (*plan, error) {
-	p := &plan{Options: options}
+	p := &plan{Options: options, authority: &auth.Authority{}}
 	if p.DataDir == "" {
 		return nil, errors.New("--data is required: name a directory to keep the logs in")
 	}

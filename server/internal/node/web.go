@@ -1,7 +1,6 @@
 package node
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net"
@@ -60,24 +59,44 @@ func (w *Web) Close() {
 	w.serving.Wait()
 }
 
-func (g *Group) routes(pages http.Handler) http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), readyzLimit)
-		defer cancel()
-		if err := g.Ready(ctx); err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ready")
-	})
-	mux.Handle("GET /metrics", g.metrics())
+// access is what a route asks of its caller.
+type access uint8
+
+const (
+	public   access = iota // nothing
+	sameSite               // a host name of this node's, and no other site behind the request
+	loggedIn               // that and, if there are users, a login
+	watcher                // that and the right to read the cluster
+)
+
+type route struct {
+	pattern string
+	access  access
+	handler http.Handler
+}
+
+func (g *Group) routeTable(guard *guard, pages http.Handler) []route {
 	console := g.console(pages)
-	mux.Handle("/console", console)
-	mux.Handle("/console/", console)
+	table := []route{
+		{"GET /healthz", public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })},
+		{"GET /readyz", public, http.HandlerFunc(g.readyz)},
+		{"GET /metrics", watcher, g.metrics()},
+		{"GET " + loginPath, sameSite, http.HandlerFunc(guard.showLogin)},
+		{"POST " + loginPath, sameSite, http.HandlerFunc(guard.logIn)},
+		{"POST " + logoutPath, sameSite, http.HandlerFunc(guard.logOut)},
+		{consolePath, loggedIn, console},
+		{consolePath + "/", loggedIn, console},
+	}
 	if pages != nil {
-		mux.Handle("/", pages)
+		table = append(table, route{"/", public, pages})
+	}
+	return table
+}
+
+func (g *Group) routes(pages http.Handler) http.Handler {
+	mux, guard := http.NewServeMux(), g.newGuard()
+	for _, r := range g.routeTable(guard, pages) {
+		mux.Handle(r.pattern, guard.protect(r.access, r.handler))
 	}
 	return mux
 }
