@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -106,8 +107,7 @@ func writeLogin(w http.ResponseWriter, r *http.Request, failure error) {
 		Next, Fault string
 		Form        bool
 	}{loginWords: englishLogin, Style: template.CSS(loginStyle), Next: afterLogin(r), Form: !errors.Is(failure, errInClear)}
-	// The chosen language comes first, and then the browser's.
-	if strings.HasPrefix(strings.ToLower(r.URL.Query().Get("lang")+r.Header.Get("Accept-Language")), "zh") {
+	if strings.HasPrefix(strings.ToLower(languageOf(r)), "zh") {
 		page.loginWords = chineseLogin
 	}
 	switch {
@@ -124,4 +124,13 @@ func writeLogin(w http.ResponseWriter, r *http.Request, failure error) {
 		w.WriteHeader(statusOf(failure))
 	}
 	_ = loginPage.Execute(w, page) // it fails only if the caller has gone
+}
+
+// languageOf prefers the choice on this page, then that in the console, then the browser's.
+func languageOf(r *http.Request) string {
+	var console string
+	if cookie, err := r.Cookie("glasslog-language"); err == nil {
+		console = cookie.Value
+	}
+	return cmp.Or(r.URL.Query().Get("lang"), console, r.Header.Get("Accept-Language"))
 }
