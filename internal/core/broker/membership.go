@@ -17,6 +17,7 @@ type membership struct {
 	heardAt   host.Time
 	// failingSince is when the controller stopped answering, and 0 while it answers.
 	failingSince host.Time
+	failure      error // the latest since then
 	complained   bool
 	// shortened says that a log has lost records which this registration vouches for.
 	shortened bool
@@ -118,7 +119,7 @@ func (m *membership) heartbeat() {
 		case request.ShuttingDown:
 			b.controllers.retry(m.heartbeat)
 		default:
-			m.heardAt, m.failingSince, m.complained = b.env.Now(), 0, false
+			m.heardAt, m.failingSince, m.failure, m.complained = b.env.Now(), 0, nil, false
 			m.next = b.env.After(b.settings.HeartbeatInterval, m.heartbeat)
 			m.hurry()
 		}
@@ -132,7 +133,7 @@ func (m *membership) failed(err error, again func()) {
 		b.halt(err)
 		return
 	}
-	if m.failingSince == 0 {
+	if m.failure = err; m.failingSince == 0 {
 		m.failingSince = b.env.Now()
 	}
 	if !m.complained && b.env.Now().Sub(m.failingSince) >= b.settings.SessionTimeout {

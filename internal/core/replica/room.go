@@ -21,6 +21,9 @@ const (
 	lookLife = 250 * time.Millisecond
 )
 
+// Headroom is how much of a volume durability=safe keeps free of records.
+func Headroom(total int64) int64 { return min(total/10, maxHeadroom) }
+
 // room is what the last look at the disk found, less what has been written since.
 type room struct {
 	free, headroom int64
@@ -40,7 +43,7 @@ func (r *Replica) claimRoom(size int) error {
 		space, err := s.FS.Space()
 		room.free, room.headroom, room.untilLook, room.expires = -1, 0, maxHeadroom, now.Add(lookLife)
 		if err == nil && space.Total > 0 {
-			room.free, room.headroom = space.Free, min(space.Total/10, maxHeadroom)
+			room.free, room.headroom = space.Free, Headroom(space.Total)
 			room.untilLook = room.headroom / looksPerHeadroom
 		}
 	}

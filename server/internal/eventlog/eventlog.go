@@ -33,8 +33,9 @@ type Log struct {
 	closing chan struct{}
 	writer  sync.WaitGroup
 
-	mutex   sync.Mutex
-	tallies map[string]*tally
+	mutex    sync.Mutex
+	tallies  map[string]*tally
+	warnings map[string]int64
 }
 
 type tally struct {
@@ -45,10 +46,11 @@ type tally struct {
 // New starts a log. It must be closed, once.
 func New(logger *slog.Logger) *Log {
 	l := &Log{
-		handler: logger.Handler(),
-		lines:   make(chan slog.Record, queuedLines),
-		closing: make(chan struct{}),
-		tallies: map[string]*tally{},
+		handler:  logger.Handler(),
+		lines:    make(chan slog.Record, queuedLines),
+		closing:  make(chan struct{}),
+		tallies:  map[string]*tally{},
+		warnings: map[string]int64{},
 	}
 	l.writer.Go(l.run)
 	return l
@@ -69,7 +71,22 @@ func (l *Log) Event(e event.Event) {
 
 // Warn logs a warning. Its message must be a constant, with all that varies in args.
 func (l *Log) Warn(message string, args ...any) {
-	l.add(slog.LevelWarn, message, func(line *slog.Record) { line.Add(args...) })
+	l.mutex.Lock()
+	l.warnings[message]++
+	l.mutex.Unlock()
+	l.Say(slog.LevelWarn, message, args...)
+}
+
+// Say is Warn at any level, for what is not to be counted among the Warnings.
+func (l *Log) Say(level slog.Level, message string, args ...any) {
+	l.add(level, message, func(line *slog.Record) { line.Add(args...) })
+}
+
+// Warnings counts the calls of Warn by message, whether or not they were written.
+func (l *Log) Warnings() map[string]int64 {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return maps.Clone(l.warnings)
 }
 
 // Close writes what is queued.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // handle is a disk.File. Any of its methods may overlap any other.
@@ -44,6 +45,7 @@ func (h *handle) ReadAt(p []byte, pos int64) (n int, err error) {
 		n, err = file.ReadAt(p, pos)
 		return err
 	})
+	h.node.dir.meter.read.Add(int64(n))
 	return n, err
 }
 
@@ -96,6 +98,7 @@ func (h *handle) Size() int64 { return h.node.size.Load() }
 
 func (h *handle) Sync() error {
 	defer h.node.dir.pool.slowTurn()()
+	defer h.node.dir.meter.synced(time.Now())
 	return h.use("sync", (*os.File).Sync)
 }
 

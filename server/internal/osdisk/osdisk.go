@@ -27,8 +27,9 @@ const (
 )
 
 type directory struct {
-	root *os.Root
-	pool *pool
+	root  *os.Root
+	pool  *pool
+	meter Meter
 
 	// names is held while a name changes or is resolved, and guards nodes and their names.
 	names sync.Mutex
