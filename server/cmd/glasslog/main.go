@@ -53,10 +53,21 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
+	root.Version = versionText()
+	root.SetVersionTemplate("{{.Version}}")
 	cobra.EnableCommandSorting = false
 	root.AddGroup(&cobra.Group{ID: "own", Title: "Commands:"}, &cobra.Group{ID: "tools", Title: "Kafka's tools, with their flags:"})
 	root.SetHelpCommandGroupID("own")
-	for _, command := range []*cobra.Command{serveCommand(), usersCommand(), salvageCommand(), learnCommand(), siteCommand(), simCommand(), lessonsCommand()} {
+	for _, command := range []*cobra.Command{
+		configured(serveCommand()),
+		usersCommand(),
+		salvageCommand(),
+		learnCommand(),
+		siteCommand(),
+		simCommand(),
+		lessonsCommand(),
+		versionCommand(),
+	} {
 		command.GroupID = "own"
 		root.AddCommand(command)
 	}

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,8 +19,6 @@ import (
 	"github.com/glasslog/glasslog/internal/properties"
 	"github.com/glasslog/glasslog/server/internal/node"
 )
-
-const waitingNoticeInterval = 10 * time.Second
 
 // unbuiltFlags are refused, since ignoring one would leave a node open that was meant to be shut.
 var unbuiltFlags = []string{"tls-cert", "tls-key", "users", "cluster-secret-file"}
@@ -134,7 +131,7 @@ func readSettings(path string) (config.Values, error) {
 func serve(options node.Options) error {
 	signal.Ignore(syscall.SIGPIPE) // losing the reader of its log must not end a broker
 	signalled := firstSignal()
-	options.Logger = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	options.Logger = slog.Default()
 	var pages http.Handler
 	if options.HTTP != "" {
 		var err error
@@ -157,7 +154,7 @@ func serve(options node.Options) error {
 	if options.Insecure {
 		fmt.Println("With --insecure, anyone who can reach this node can read, write and delete everything.")
 	}
-	go announceReady(ctx, group, options.Logger)
+	go announceReady(ctx, group)
 	select {
 	case <-group.Done():
 	case <-signalled:
@@ -167,18 +164,9 @@ func serve(options node.Options) error {
 	return group.Close()
 }
 
-func announceReady(ctx context.Context, group *node.Group, logger *slog.Logger) {
-	for {
-		attempt, cancel := context.WithTimeout(ctx, waitingNoticeInterval)
-		err := group.WaitReady(attempt)
-		cancel()
-		if err == nil {
-			break
-		}
-		if !errors.Is(err, context.DeadlineExceeded) {
-			return
-		}
-		logger.Warn("not ready yet: the logs are being recovered, or most of the controllers cannot be reached")
+func announceReady(ctx context.Context, group *node.Group) {
+	if group.WaitReady(ctx) != nil {
+		return
 	}
 	durability, err := group.Durability(ctx)
 	switch {
