@@ -10,6 +10,18 @@ JS := GOOS=js GOARCH=wasm
 # The module's own packages that end up in a wasm.
 JS_PACKAGES = $$($(JS) go list -deps -f '{{if and .Module .Module.Main}}{{.Dir}}{{end}}' ./wasm/...)
 
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+STAMP = -X github.com/glasslog/glasslog/server/internal/version.stamped=$(VERSION)
+DEPLOY := deploy/glasslog.service deploy/glasslog.env deploy/alerts.yml
+
+PREFIX ?= /usr/local
+INSTALL ?= install
+
+DIST := dist
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+SHA256SUM := sha256sum
+RELEASES = $(addprefix glasslog-$(VERSION)-,$(subst /,-,$(PLATFORMS)))
+
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)
 
@@ -24,12 +36,37 @@ CLIENT_PACKAGES := compat/clients/node_modules/.package-lock.json examples/node_
 PYTHON := .tools/python/bin/python
 PYTHON_PACKAGES := python=3.12 python-confluent-kafka=2.14.0 kafka-python=2.3.0 python-snappy lz4 zstandard
 
-.PHONY: swarm planted build run test test-clients test-long torture compat fuzz lint bench bench-web worker worker-dev clean need-chromium need-kcat need-node FORCE
+.PHONY: swarm planted build install dist test-alerts run test test-clients test-long torture compat fuzz lint bench bench-web worker worker-dev clean need-chromium need-kcat need-node FORCE
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
 build: static/files/app.wasm.gz
-	go build -o bin/glasslog ./server/cmd/glasslog
+	go build -ldflags='$(STAMP)' -o bin/glasslog ./server/cmd/glasslog
+
+# INSTALL='sudo install' keeps the build itself from running as root.
+install: build
+	$(INSTALL) -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share/glasslog"
+	$(INSTALL) -m 755 bin/glasslog "$(DESTDIR)$(PREFIX)/bin/"
+	$(INSTALL) -m 644 LICENSE $(DEPLOY) "$(DESTDIR)$(PREFIX)/share/glasslog/"
+
+# For one platform: make dist PLATFORMS=linux/amd64
+dist: $(addprefix archive/,$(PLATFORMS))
+	cd "$(DIST)" && $(SHA256SUM) $(RELEASES:=.tar.gz) > SHA256SUMS
+
+archive/%: TARGET = GOOS=$(*D) GOARCH=$(*F)
+archive/%: RELEASE = glasslog-$(VERSION)-$(*D)-$(*F)
+archive/%: static/files/app.wasm.gz FORCE
+	rm -rf build/$(RELEASE)
+	mkdir -p build/$(RELEASE)/deploy "$(DIST)"
+	$(TARGET) go build -ldflags='-s -w $(STAMP)' -o build/$(RELEASE)/ ./server/cmd/glasslog
+	cp -R LICENSE README.md docs build/$(RELEASE)/
+	cp $(DEPLOY) build/$(RELEASE)/deploy/
+	$(TARGET) go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./server/cmd/glasslog | \
+		{ echo "Go $$(go env GOROOT)"; sort -u; } | while read -r module dir; do \
+		find "$$dir/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' -o -iname 'copying*' \) \
+			-exec printf '\n==== %s\n\n' "$$module" \; -exec cat {} \; || exit 1; done > build/$(RELEASE)/THIRD-PARTY-LICENSES
+	tar -czf "$(DIST)/$(RELEASE).tar.gz" --owner=0 --group=0 --numeric-owner -C build $(RELEASE)
+	rm -rf build/$(RELEASE)
 
 run: build
 	bin/glasslog serve --data data --http 127.0.0.1:8080
@@ -53,6 +90,11 @@ test-long: need-chromium need-node worker $(AXE)
 	go test -count=1 -tags long -timeout 2h ./...
 	CGO_ENABLED=1 go test -count=1 -race -timeout 1h ./server/...
 	go -C compat test -count=1 -tags long -timeout 1h -v ./torture
+
+test-alerts:
+	@command -v promtool >/dev/null || { echo 'promtool is missing: install Prometheus, which includes it.' >&2; exit 1; }
+	promtool check rules deploy/alerts.yml
+	promtool test rules deploy/alerts_test.yml
 
 # Real faults on three real processes. For example: make torture TORTURE='-seed 2 -faults 10'
 torture: build
@@ -109,7 +151,7 @@ worker-dev: worker
 
 # Keeps data/, which holds the records of `make run`.
 clean:
-	rm -rf bin build .tools static/files/app.wasm.gz $(WORKER)/build $(WORKER)/node_modules $(WORKER)/.wrangler
+	rm -rf bin build dist .tools static/files/app.wasm.gz $(WORKER)/build $(WORKER)/node_modules $(WORKER)/.wrangler
 	rm -rf $(dir $(CLIENT_PACKAGES) $(AXE)) $(WORKER)/generated/lessons.json
 
 $(LINT):
