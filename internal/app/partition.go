@@ -33,6 +33,11 @@ func leaderOf(p view.Partition) *view.Replica {
 	return nil
 }
 
+// untold reports whether no replica's figures are known.
+func untold(p view.Partition) bool {
+	return len(p.Replicas) > 0 && !slices.ContainsFunc(p.Replicas, func(r view.Replica) bool { return !r.Unknown })
+}
+
 func health(p view.Partition) words.Tone {
 	switch {
 	case p.Leader == proto.NoNode || len(p.ISR) < min(p.MinISR, len(p.Replicas)):
@@ -44,7 +49,7 @@ func health(p view.Partition) words.Tone {
 }
 
 func isDown(state view.State) bool {
-	return slices.Contains([]view.State{view.Stopped, view.Killed, view.PowerCut, view.Wiped, view.Halted}, state)
+	return slices.Contains([]view.State{view.Stopped, view.Killed, view.PowerCut, view.Wiped, view.Halted, view.Unreachable}, state)
 }
 
 func (c partitionCard) draw() app.UI {
@@ -128,6 +133,9 @@ func (c partitionCard) watermark(y, height int) app.UI {
 
 func (c partitionCard) scale() app.UI {
 	r, label := c.ruler, c.l.Say(words.HighWatermark, c.p.HighWatermark)
+	if untold(c.p) {
+		return nil
+	}
 	marks := append(r.tags(11, r.tagAt(c.p.HighWatermark, label, "strong")), c.watermark(15, 15))
 	every := r.every()
 	for offset := (r.from + every - 1) / every * every; offset < r.until(); offset += every {

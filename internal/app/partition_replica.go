@@ -46,9 +46,13 @@ func (c partitionCard) replica(r view.Replica) app.UI {
 	if r.Broker != p.Leader {
 		marks = append(marks, ruler.mark("own-watermark", r.HighWatermark, 7, "l-5 -7h10z"))
 	}
-	who := append(append([]app.UI{app.Strong().Text(l.Say(words.Broker, r.Broker))}, replicaBadges(l, p, r, process)...),
-		span("figures", l.Say(words.ReplicaFigures, r.End, r.HighWatermark)).Aria("hidden", true),
-		unseen(l.Say(words.ReplicaInWords, r.End, r.HighWatermark, r.Synced)))
+	who := append([]app.UI{app.Strong().Text(l.Say(words.Broker, r.Broker))}, replicaBadges(l, p, r, process)...)
+	if r.Unknown {
+		marks = nil
+	} else {
+		who = append(who, span("figures", l.Say(words.ReplicaFigures, r.End, r.HighWatermark)).Aria("hidden", true),
+			unseen(l.Say(words.ReplicaInWords, r.End, r.HighWatermark, r.Synced)))
+	}
 	note, tone := replicaNote(l, p, r)
 	free := r.End // the first offset with nothing drawn at it
 	if cut, ok := c.cutOf(r); ok {
@@ -105,6 +109,8 @@ func replicaNote(l words.Language, p view.Partition, r view.Replica) (string, wo
 	leader := leaderOf(p)
 	late, straggles := stragglerOf(p, r.Broker)
 	switch {
+	case r.Unknown:
+		return l.Say(words.NotTold), words.Plain
 	case slices.ContainsFunc(r.Records, func(stored view.Record) bool { return stored.Lost }):
 		return l.Say(words.LostHere), words.Failure
 	case straggles:

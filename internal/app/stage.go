@@ -22,6 +22,8 @@ const (
 // scene is how the learner has set up the stage. None of it is part of the run.
 type scene struct {
 	heartbeats, internal, table, key bool
+	// real is set for a server's cluster, which has no faults on offer and no messages to show.
+	real bool
 
 	target  target
 	lenses  map[proto.TopicPartition]lens
@@ -30,6 +32,10 @@ type scene struct {
 	painter painter
 	news    string // the latest milestone
 	sheet   sheet
+}
+
+func (s *scene) switches() map[string]*bool {
+	return map[string]*bool{"heartbeats": &s.heartbeats, "internal": &s.internal, "table": &s.table, "key": &s.key}
 }
 
 // window is the records that the stage needs in a picture.
@@ -78,7 +84,7 @@ func (w *workbench) stageParts() []app.UI {
 		w.clusterCard(topics),
 		app.P().ID("milestone").Class("unseen").Aria("live", "polite").Aria("atomic", true).Text(s.news),
 		app.P().ID("picked").Class("unseen").Role("status").Text(only(w.record != nil, s.picked)),
-		app.Div().Class("slot").Body(stageKey(l, s.key)),
+		app.Div().Class("slot").Body(stageKey(l, s.key, s.real)),
 	}
 	if s.table {
 		return append(parts, paint("tables", func() app.UI { return logTables(l, cluster, all, open, w.record) }))
@@ -125,7 +131,7 @@ func reducedMotion() bool { return app.IsClient && motionQuery().Get("matches").
 
 func (w *workbench) clusterCard(topics []view.Topic) app.UI {
 	l, s, cluster := w.Language, &w.scene, w.picture.Cluster
-	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, w.width), live: true, heartbeats: s.heartbeats, still: reducedMotion(), target: s.target}
+	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, w.width), live: !s.real, heartbeats: s.heartbeats, still: reducedMotion(), target: s.target}
 	var picture app.UI
 	if s.table {
 		picture = s.painter.part("process tables", m.tables)
@@ -147,9 +153,9 @@ func (w *workbench) switches() app.UI {
 	}
 	hasInternal := slices.ContainsFunc(w.picture.Cluster.Topics, func(t view.Topic) bool { return proto.IsInternalTopic(t.Name) })
 	return app.Header().Body(
-		app.Div().Body(app.H3().Text(w.say(words.Cluster)), span("label", w.say(words.BreakHint))),
+		app.Div().Body(app.H3().Text(w.say(words.Cluster)), optional(!s.real, span("label", w.say(words.BreakHint)))),
 		app.Div().Body(
-			toggle("heartbeats", words.ShowHeartbeats, s.heartbeats),
+			optional(!s.real, toggle("heartbeats", words.ShowHeartbeats, s.heartbeats)),
 			toggle("table", words.ShowTable, s.table),
 			toggle("key", words.ShowKey, s.key),
 			optional(hasInternal, toggle("internal", words.ShowInternal, s.internal)),
@@ -157,12 +163,16 @@ func (w *workbench) switches() app.UI {
 	)
 }
 
-func stageKey(l words.Language, shown bool) app.UI {
+func stageKey(l words.Language, shown, real bool) app.UI {
 	if !shown {
 		return nil
 	}
+	entries := words.StageKey
+	if real {
+		entries = words.RealStageKey
+	}
 	var rows []app.UI
-	for _, entry := range words.StageKey {
+	for _, entry := range entries {
 		rows = append(rows, app.Div().Body(app.Dt().Text(l.Say(entry[0])), app.Dd().Text(l.Say(entry[1]))))
 	}
 	return app.Dl().Class("card", "stage-key").Body(rows...)

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -137,11 +138,10 @@ func (c partitionCard) reader(s standing) app.UI {
 }
 
 func groupLag(cluster view.Cluster, g view.Group) (lag record.Offset) {
-	for _, topic := range cluster.Topics {
-		for _, commit := range g.Committed {
-			if commit.Topic == topic.Name && int(commit.Partition) < len(topic.Partitions) {
-				lag += max(0, topic.Partitions[commit.Partition].HighWatermark-commit.Offset)
-			}
+	for _, commit := range g.Committed {
+		at, found := sort.Find(len(cluster.Topics), func(i int) int { return strings.Compare(commit.Topic, cluster.Topics[i].Name) })
+		if found && int(commit.Partition) < len(cluster.Topics[at].Partitions) {
+			lag += max(0, cluster.Topics[at].Partitions[commit.Partition].HighWatermark-commit.Offset)
 		}
 	}
 	return lag

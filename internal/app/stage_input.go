@@ -35,7 +35,7 @@ func (w *workbench) stageClicked(ctx app.Context, e app.Event) {
 	p, _ := w.partitionNamed(nearest(e, "data-partition"))
 	switch nearest(e, "data-do") {
 	case "switch":
-		on := map[string]*bool{"heartbeats": &s.heartbeats, "internal": &s.internal, "table": &s.table, "key": &s.key}[object]
+		on := s.switches()[object]
 		*on = !*on
 	case "aim":
 		w.aim(targetNamed(object))

@@ -53,7 +53,11 @@ func (m clusterMap) tables() app.UI {
 		states := []string{l.State(p.State), only(p.Isolated, l.Say(words.Isolated)), only(p.Fenced, l.Say(words.Fenced)),
 			only(p.Role == view.Broker && p.State == view.Running && lagging(m.cluster, p.Name), l.Say(words.Lagging))}
 		name := control("aim", p.Name).ID("process-"+p.Name).Class("link").Attr("data-target", p.Name).Aria("expanded", p.Name == m.target.name)
-		processes.add(name.Text(processTitle(l, p)), p.Role, listOf(states), words.Clock(max(0, p.SinceMs)), m.duty(p, false))
+		if m.live {
+			processes.add(name.Text(processTitle(l, p)), p.Role, listOf(states), words.Clock(max(0, p.SinceMs)), m.duty(p, false))
+		} else {
+			processes.add(app.Text(processTitle(l, p)), p.Role, listOf(states), "", m.duty(p, false))
+		}
 	}
 	links := newStageTable(l, "links", l.Say(words.LinksTable), words.LinkColumns)
 	for _, f := range m.cluster.Links {
@@ -95,7 +99,8 @@ func logTables(l words.Language, cluster view.Cluster, all, open []view.Partitio
 			leader = brokerName(p.Leader)
 		}
 		name := control("open", p.String()).Class("link").Aria("pressed", isOpen(open, p.TopicPartition)).Text(p.String())
-		partitions.add(name, leader, p.LeaderEpoch, words.Set(p.ISR), p.MinISR, words.Set(p.ELR), start, end, p.HighWatermark, lastStable(p))
+		figure := func(offset record.Offset) string { return only(!untold(p), known(offset)) }
+		partitions.add(name, leader, p.LeaderEpoch, words.Set(p.ISR), p.MinISR, words.Set(p.ELR), figure(start), figure(end), figure(p.HighWatermark), figure(lastStable(p)))
 		for _, s := range readersOf(cluster, p.TopicPartition) {
 			_, lag := s.lag(p)
 			readers.add(app.Text(s.name), p.String(), s.owner, known(s.position), known(s.committed), s.repeats(), known(lag))
@@ -126,7 +131,8 @@ func replicaTable(l words.Language, p view.Partition) app.HTMLDiv {
 		}
 		note, _ := replicaNote(l, p, r)
 		roles := []string{only(r.Broker == p.Leader, l.Say(words.Leader)), only(slices.Contains(p.ISR, r.Broker), "ISR"), only(slices.Contains(p.ELR, r.Broker), "ELR")}
-		t.add(app.Text(l.Say(words.Broker, r.Broker)), listOf(roles), r.Start, r.End, r.HighWatermark, r.Synced, listOf(epochs), note)
+		figure := func(offset record.Offset) string { return only(!r.Unknown, known(offset)) }
+		t.add(app.Text(l.Say(words.Broker, r.Broker)), listOf(roles), figure(r.Start), figure(r.End), figure(r.HighWatermark), figure(r.Synced), listOf(epochs), note)
 	}
 	return t.draw()
 }

@@ -21,6 +21,8 @@ type teller struct {
 	setting func(name string) app.UI
 	// later, if set, reports whether an item comes after the moment on show.
 	later func(cause.Item) bool
+	// real is set for a server's events, whose moments cannot be gone back to.
+	real bool
 }
 
 func (t teller) list(items []cause.Item) app.HTMLOl {
@@ -43,8 +45,12 @@ func (t teller) item(item cause.Item, controls, details []app.UI) app.HTMLLi {
 	}
 	later, when := t.later != nil && t.later(item), t.clock(item.AtMs)
 	sentence := append(t.linked(text), optional(later, unseen(" ("+t.l.Say(words.StoryLater)+")")))
+	var stamp app.UI = moment.Class("when").Aria("label", t.l.Say(words.ShowMoment, when)).Text(when)
+	if t.real {
+		stamp = span("when", when)
+	}
 	return app.Li().Class(string(tone), only(later, "later")).Body(
-		moment.Class("when").Aria("label", t.l.Say(words.ShowMoment, when)).Text(when),
+		stamp,
 		app.Div().Body(append([]app.UI{app.P().Body(append(sentence, controls...)...)}, details...)...),
 	)
 }

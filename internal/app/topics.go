@@ -71,7 +71,9 @@ type tileSet struct {
 func (s tileSet) tile(p view.Partition, open bool) app.UI {
 	l, name, length := s.l, p.String(), logLength(p)
 	parts := []app.UI{app.Strong().Text(strconv.Itoa(int(p.Partition)))}
-	if s.roomy {
+	if untold(p) {
+		parts = append(parts, span("count", "?"))
+	} else if s.roomy {
 		var lag record.Offset
 		for _, reader := range readersOf(s.cluster, p.TopicPartition) {
 			_, behind := reader.lag(p)

@@ -19,6 +19,8 @@ type whyList struct {
 	all   bool // routine events too
 	extra int  // pages beyond the first
 	open  map[string]bool
+	// keys, if set, name the events by index, for a log in which the indexes do not last.
+	keys []string
 
 	// The lines are kept, since most frames bring no event. Edition counts the list's changes.
 	edition  int
@@ -93,6 +95,9 @@ func (y *whyList) draw(t teller) app.HTMLDiv {
 
 func (y *whyList) line(t teller, line whyLine) app.UI {
 	log, key := y.log, itemKey(line.Item)
+	if y.keys != nil {
+		key = y.keys[line.Index]
+	}
 	var controls, details []app.UI
 	unfold := func(name, label string) bool {
 		controls = append(controls, control("unfold", name).ID("unfold-"+name).Class("ask").Aria("expanded", y.open[name]).Text(label))

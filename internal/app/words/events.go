@@ -58,6 +58,11 @@ func wordingOf(e event.Event) wording {
 	panic("words: no wording for the event " + e.Kind())
 }
 
+// HasWording is false for an event of a later build that no wording here fits.
+func HasWording(e event.Event) bool {
+	return slices.ContainsFunc(wordings(e.Kind()), func(w wording) bool { return w.when == nil || w.when(e) })
+}
+
 // ToneOf is the tone that Event gives.
 func ToneOf(e event.Event) Tone { return wordingOf(e).tone }
 

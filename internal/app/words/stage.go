@@ -32,6 +32,8 @@ var states = map[view.State]Phrase{
 	view.Frozen:   {"frozen", "已冻结"},
 	view.Halted:   {"halted", "故障退出"},
 	view.Finished: {"finished", "已完成"},
+
+	view.Unreachable: {"no answer", "无响应"},
 }
 
 // State words whether a process runs.
@@ -59,6 +61,7 @@ var (
 	LostHere       = Phrase{"confirmed, but not on the leader", "已确认，但 leader 上没有"}
 	HoldsBack      = Phrase{"holds the watermark back", "高水位在等它"}
 	EmptyLog       = Phrase{"no records", "没有消息"}
+	NotTold        = Phrase{"its offsets are not known", "offset 未知"}
 	Position       = Phrase{"position %d", "消费位置 %d"}
 	RecordInFull   = Phrase{"offset %d, epoch %d, key %s, value %s", "offset %d，epoch %d，key %s，value %s"}
 	ReplicaInWords = Phrase{"log end %d, high watermark %d, on disk up to %d", "日志末端 %d，高水位 %d，已落盘至 %d"}

@@ -166,3 +166,12 @@ var StageKey = [][2]Phrase{
 	{{"▲ △", "▲ △"}, {"A group's committed offset and position. What lies between repeats after a crash.", "消费组已提交的 offset 与消费位置。两者之间的消息在崩溃后会重复。"}},
 	{{"Keys", "按键"}, {"On a ruler: arrows, Page Up, Page Down, Home, End, + and −.", "在标尺上可用：方向键、Page Up、Page Down、Home、End、+ 和 −。"}},
 }
+
+// RealStageKey is the legend for a server's cluster.
+var RealStageKey = [][2]Phrase{
+	{{"✕ ◔ ! ★", "✕ ◔ ! ★"}, {"No answer, lagging out of an ISR, fenced, and the active controller.", "无响应、掉出 ISR、暂不可用、当前的 controller。"}},
+	{{"Cell", "方格"}, {"A record's key, or else its value. Pick it to read the record.", "消息的 key，没有则显示 value。点选可查看整条消息。"}},
+	StageKey[5], StageKey[6], StageKey[7], StageKey[9], StageKey[10],
+	{{"▲", "▲"}, {"A group's committed offset.", "消费组已提交的 offset。"}},
+	{{"Keys", "按键"}, {"On a ruler: Page Up, Page Down, Home, End, + and −.", "在标尺上可用：Page Up、Page Down、Home、End、+ 和 −。"}},
+}

@@ -45,6 +45,8 @@ const (
 	Frozen   State = "frozen"
 	Halted   State = "halted"
 	Finished State = "finished" // a client that has done its work
+	// Unreachable is a real node that gives no answer, for a reason and since a time not known.
+	Unreachable State = "unreachable"
 )
 
 // Process is a node or a client. Name is the one that lab commands take.
@@ -105,6 +107,7 @@ type Replica struct {
 	Epochs        []record.EpochStart
 	Records       []Record    // those inside the Window
 	Stragglers    []Straggler // on a leader
+	Unknown       bool        // its broker, a real one, has not told its figures
 }
 
 // Straggler is a follower in the ISR that has been behind for a second or more. Its leader drops
