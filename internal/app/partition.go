@@ -21,6 +21,7 @@ type partitionCard struct {
 	p        view.Partition
 	ruler    ruler
 	live     bool // it has controls
+	real     bool // it is a server's, where arrows pick no record
 	selected *view.RecordRef
 	folded   bool // it shows only the leader
 	cuts     []event.LogTruncated
@@ -62,7 +63,11 @@ func (c partitionCard) draw() app.UI {
 	}
 	lanes := app.Div().Class("lanes").Body(slices.Concat(rows, c.transactions(), c.readers())...)
 	if c.live {
-		lanes.TabIndex(0).Role("group").Aria("label", l.Say(words.RulerOf, p.String())).Attr("data-ruler", p.String())
+		label := words.RulerOf
+		if c.real {
+			label = words.ReplicasTable
+		}
+		lanes.TabIndex(0).Role("group").Aria("label", l.Say(label, p.String())).Attr("data-ruler", p.String())
 	}
 	return app.Section().Class("card", "partition", only(r.stacked, "stacked")).DataSet("partition", p.String()).Body(
 		app.Header().Body(

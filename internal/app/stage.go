@@ -97,7 +97,7 @@ func (w *workbench) stageParts() []app.UI {
 	for _, p := range open {
 		cards = append(cards, paint("partition "+p.String(), func() app.UI {
 			return partitionCard{
-				l: l, cluster: cluster, p: p, ruler: newRuler(p, width, s.lenses[p.TopicPartition]), live: true, selected: w.record,
+				l: l, cluster: cluster, p: p, ruler: newRuler(p, width, s.lenses[p.TopicPartition]), live: true, real: s.real, selected: w.record,
 				folded: len(open) >= foldedFrom && !w.unfolded(p), cuts: recentCuts(w.picture, p.TopicPartition),
 			}.draw()
 		}))
