@@ -16,6 +16,8 @@ import (
 const (
 	TrustedFor = 250 * time.Millisecond
 	cachedFor  = 5 * time.Minute
+	// inlineBytes ends a read that is verified without a job, as the loop does nothing else meanwhile.
+	inlineBytes = 2 << 20
 )
 
 // Range asks for whole batches, from the one that holds From or else the first after it, that
@@ -75,6 +77,8 @@ func (l *Log) readTail(s *segment, r Range) (Slice, bool) {
 		if age >= cachedFor {
 			return Slice{}, false
 		}
+		r.MaxBytes = inlineBytes
+		last = max(searchMarks(marks[:last+1], r.fits(marks[0])), 1)
 		w := l.store.walk(&s.snapshot, marks[0], batchWindow)
 		if w.limit = marks[last]; w.verifyTo(w.limit.pos) != nil || w.arrived(marks[0], w.limit) != nil {
 			return Slice{}, false

@@ -3,8 +3,15 @@ package transport
 import (
 	"fmt"
 	"net"
+	"slices"
 	"time"
 )
+
+// seats says who has each place among a server's connections. The server's mutex guards it.
+type seats struct {
+	clients, nodes int
+	trials         []*inbound // oldest first; they share the nodes' places
+}
 
 // admit starts serving a connection, or refuses it. One that is past the clients' limit is let in
 // on trial, since a node that could not reach another would lose its partitions.
@@ -16,21 +23,31 @@ func (s *Server) admit(socket net.Conn) {
 		return
 	}
 	c := newInbound(s, socket)
-	if len(s.conns) >= s.Limits.Connections+s.Limits.NodeConnections {
+	switch {
+	case s.clients < s.Limits.Connections:
+		s.clients++
+	case s.nodes >= s.Limits.NodeConnections:
 		// One small write to a new socket never blocks, so this needs no goroutine.
 		c.finish(s.full())
 		c.write()
 		c.drop()
 		return
-	}
-	if len(s.conns)-s.nodes >= s.Limits.Connections {
+	default:
+		if s.nodes+len(s.trials) >= s.Limits.NodeConnections {
+			s.trials[0].drop() // a node would have spoken by now
+			s.trials = slices.Delete(s.trials, 0, 1)
+		}
+		s.trials = append(s.trials, c)
 		c.onTrial = time.AfterFunc(s.Limits.Trial, func() { c.finish(s.full()) })
 	}
 	s.conns[c] = struct{}{}
 	s.goroutines.Go(func() {
 		limitUnsent(socket)
 		c.run()
-		s.forget(c)
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		delete(s.conns, c)
+		s.unseat(c)
 	})
 }
 
@@ -43,29 +60,27 @@ func (c *inbound) seat(ofNode bool) error {
 	s := c.server
 	if ofNode && !c.ofNode {
 		s.mutex.Lock()
-		if c.ofNode = s.nodes < s.Limits.NodeConnections; c.ofNode {
-			s.nodes++
+		if slices.Contains(s.trials, c) || s.nodes+len(s.trials) < s.Limits.NodeConnections {
+			s.unseat(c)
+			s.nodes, c.ofNode = s.nodes+1, true
 		}
 		s.mutex.Unlock()
 	}
-	if c.onTrial == nil {
-		return nil
-	}
-	c.onTrial.Stop()
-	if c.onTrial = nil; !c.ofNode {
+	if c.onTrial != nil {
 		return s.full()
 	}
 	return nil
 }
 
-func (s *Server) forget(c *inbound) {
-	if c.onTrial != nil {
-		c.onTrial.Stop()
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	delete(s.conns, c)
-	if c.ofNode {
+func (s *Server) unseat(c *inbound) {
+	switch {
+	case c.ofNode:
 		s.nodes--
+	case c.onTrial != nil:
+		c.onTrial.Stop()
+		c.onTrial = nil
+		s.trials = slices.DeleteFunc(s.trials, func(other *inbound) bool { return other == c })
+	default:
+		s.clients--
 	}
 }

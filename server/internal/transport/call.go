@@ -82,10 +82,26 @@ func (x *call) dispatch() error {
 		// Its batches will be read into memory.
 		fetch.MaxBytes = min(fetch.MaxBytes, int32(server.Limits.PlainBytes))
 	}
-	if !machine.Post(func() { machine.Handler.Handle(x) }) {
+	if _, produce := x.request.(*proto.ProduceRequest); !produce && x.request.API().Route == proto.ClientToBroker {
+		x.handleInTurn(machine)
+	} else if !machine.Post(func() { machine.Handler.Handle(x) }) {
 		x.Hangup()
 	}
 	return nil
+}
+
+// handleInTurn waits until the loop has taken the call up. A small request can cost the loop much,
+// so a caller that has sent a hundred gets no more turns than one that has sent one.
+func (x *call) handleInTurn(machine Machine) {
+	taken := make(chan struct{})
+	if !machine.Post(func() { machine.Handler.Handle(x); close(taken) }) {
+		x.Hangup()
+		return
+	}
+	select {
+	case <-taken:
+	case <-x.conn.server.closing:
+	}
 }
 
 // refuse answers a request that reached no machine. If it was one that gets no response, the

@@ -41,8 +41,9 @@ type inbound struct {
 	// onTrial and ofNode belong to the reader. onTrial ends a connection that came in past the limit.
 	onTrial *time.Timer
 	ofNode  bool
-	// These run while a frame is on its way in, and while responses are on their way out.
-	reading, writing stopwatch
+	// These run while a frame is on its way in, while responses are on their way out, and while
+	// the connection waits for the node's memory.
+	reading, writing, waiting stopwatch
 
 	mutex    sync.Mutex
 	room     sync.Cond // the reader waits on it

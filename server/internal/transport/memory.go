@@ -14,7 +14,7 @@ import (
 // A node is crowded while over half of its NodeBytes are held. It then takes memory back from
 // those who sit on it, so that the other half is there for callers who keep up.
 const (
-	// slowAfter is how long a frame may take to arrive, or to be read, in a crowded node.
+	// slowAfter is how long a frame may take to arrive, to find room or to be read, in a crowded node.
 	slowAfter = 100 * time.Millisecond
 	// crowdedWaitMs is how long large fetches may wait for records in a crowded node.
 	crowdedWaitMs = 500
@@ -29,8 +29,12 @@ func (c *inbound) reserve(bytes int) error {
 	for waited := time.Duration(0); ; waited += roomInterval {
 		full, err := c.take(bytes, c.server.Limits.NodeBytes)
 		if !full || waited >= c.server.Limits.Patience {
+			if waited > 0 {
+				c.waiting.stop()
+			}
 			return err
 		}
+		c.waiting.start() // callers that each hold a part and wait for more would wait for one another
 		select {
 		case <-time.After(roomInterval):
 		case <-c.server.closing:
@@ -159,7 +163,7 @@ func (s *Server) dropSlowest() {
 	var slow []laggard
 	excess := -s.Limits.NodeBytes / 2
 	for _, c := range conns {
-		if wait := max(c.reading.elapsed(), c.writing.elapsed()); wait > slowAfter && !c.is(dropped) {
+		if wait := max(c.reading.elapsed(), c.writing.elapsed(), c.waiting.elapsed()); wait > slowAfter && !c.is(dropped) {
 			bytes := c.holding()
 			slow, excess = append(slow, laggard{c, wait, bytes}), excess+bytes
 		}

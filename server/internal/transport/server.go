@@ -43,7 +43,7 @@ type Server struct {
 	goroutines sync.WaitGroup
 	mutex      sync.Mutex
 	conns      map[*inbound]struct{} // nil once closed
-	nodes      int                   // of conns, those that have a node's seat
+	seats
 }
 
 // Serve starts accepting from listener, which it then owns.

@@ -9,7 +9,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"net"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -236,18 +235,8 @@ func TestClientsCannotKeepNodesOut(t *testing.T) {
 	late := r.connect(hello)
 	late.send(1, &proto.MetadataRequest{})
 	late.expectFarewell("limit of 1 connections")
-	late.Close()
-	for r.connections() > 2 {
-		runtime.Gosched()
-	}
-	served(&proto.ReplicaFetchRequest{})
+	served(&proto.ReplicaFetchRequest{}) // in place of the late one, which has not closed
 	r.connect("").expectFarewell("limit of 1 connections")
-}
-
-func (r *rig) connections() int {
-	r.server.mutex.Lock()
-	defer r.server.mutex.Unlock()
-	return len(r.server.conns)
 }
 
 func TestASilentCallerPastTheLimitIsClosed(t *testing.T) {
