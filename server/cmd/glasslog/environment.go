@@ -25,19 +25,22 @@ func configured(serve *cobra.Command) *cobra.Command {
 		"The command line overrides the environment, which overrides --config-file."
 	parse := serve.PreRunE
 	serve.PreRunE = func(command *cobra.Command, args []string) error {
-		unused, err := applyEnvironment(command.Flags(), os.Environ())
+		used, unused, err := applyEnvironment(command.Flags(), os.Environ())
 		if err != nil {
 			return err
 		}
-		if err := log.apply(); err != nil {
-			return err
+		if err = log.apply(); err == nil {
+			// Only a warning, as others set such names too: Kubernetes does for a service called glasslog.
+			// The value is left out, in case it is a secret.
+			for _, v := range unused {
+				slog.Warn("an environment variable has no effect", "variable", v.name, "cause", v.cause)
+			}
+			err = parse(command, args)
 		}
-		// Only a warning, as others set such names too: Kubernetes does for a service called glasslog.
-		// The value is left out, in case it is a secret.
-		for _, v := range unused {
-			slog.Warn("an environment variable has no effect", "variable", v.name, "cause", v.cause)
+		if err != nil && len(used) > 0 { // the error may name a flag that nobody typed
+			return fmt.Errorf("%w (set from the environment: %s)", err, strings.Join(used, ", "))
 		}
-		return parse(command, args)
+		return err
 	}
 	return serve
 }
@@ -45,7 +48,7 @@ func configured(serve *cobra.Command) *cobra.Command {
 type unusedVariable struct{ name, cause string }
 
 // applyEnvironment sets the flags that were not given, and puts settings ahead of any --config.
-func applyEnvironment(flags *pflag.FlagSet, environment []string) (unused []unusedVariable, err error) {
+func applyEnvironment(flags *pflag.FlagSet, environment []string) (used []string, unused []unusedVariable, err error) {
 	var settings []string
 	for _, entry := range slices.Sorted(slices.Values(environment)) {
 		name, value, _ := strings.Cut(entry, "=")
@@ -53,38 +56,32 @@ func applyEnvironment(flags *pflag.FlagSet, environment []string) (unused []unus
 		if value = strings.TrimSpace(value); !ours || value == "" {
 			continue
 		}
-		if name != variablePrefix+rest {
-			unused = append(unused, unusedVariable{name, "it must be in capitals"})
-			continue
-		}
 		words := strings.Split(strings.ToLower(rest), "_")
-		if flag := flags.Lookup(strings.Join(words, "-")); flag != nil && flag.Name != "help" {
-			if flag.Name == "config" {
-				unused = append(unused, unusedVariable{name, "each setting has a variable of its own, such as GLASSLOG_NUM_PARTITIONS"})
-			} else if err := setUnlessGiven(flags, flag, value); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			continue
+		flag, setting := flags.Lookup(strings.Join(words, "-")), strings.Join(words, ".")
+		switch _, unknown := config.Find(config.StaticScope, setting); {
+		case name != variablePrefix+rest:
+			unused = append(unused, unusedVariable{name, "it must be in capitals"})
+		case rest == "CONFIG":
+			unused = append(unused, unusedVariable{name, "each setting has a variable of its own, such as GLASSLOG_NUM_PARTITIONS"})
+		case flag != nil && flag.Changed:
+		case flag != nil && flag.Name != "help":
+			used, err = append(used, name), setFlag(flags, flag, value)
+		case unknown != nil:
+			unused = append(unused, unusedVariable{name, whyUnknown(flags, name, setting, unknown)})
+		default:
+			used, settings = append(used, name), append(settings, setting+"="+value)
+			_, err = config.Check(config.StaticScope, config.Values{setting: value})
 		}
-		setting := strings.Join(words, ".")
-		if _, err := config.Find(config.StaticScope, setting); err != nil {
-			unused = append(unused, unusedVariable{name, whyUnknown(flags, name, setting, err)})
-			continue
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", name, err)
 		}
-		if _, err := config.Check(config.StaticScope, config.Values{setting: value}); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		settings = append(settings, setting+"="+value)
 	}
 	given := flags.Lookup("config").Value.(pflag.SliceValue)
-	return unused, given.Replace(append(settings, given.GetSlice()...))
+	return used, unused, given.Replace(append(settings, given.GetSlice()...))
 }
 
-// setUnlessGiven takes a flag that may be repeated as a list with commas.
-func setUnlessGiven(flags *pflag.FlagSet, flag *pflag.Flag, value string) error {
-	if flag.Changed {
-		return nil
-	}
+// setFlag takes a flag that may be repeated as a list with commas.
+func setFlag(flags *pflag.FlagSet, flag *pflag.Flag, value string) error {
 	values := []string{value}
 	if flag.Value.Type() == "stringArray" {
 		values = strings.Split(value, ",")
