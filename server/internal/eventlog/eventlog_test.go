@@ -2,7 +2,9 @@ package eventlog
 
 import (
 	"bytes"
+	"encoding/json"
 	"log/slog"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -50,4 +52,21 @@ func TestStuckLogHoldsNobodyUp(t *testing.T) {
 	}
 	close(stuck)
 	log.Close()
+}
+
+// A key given twice would leave a reader of the log with one value or the other.
+func TestEveryEventIsOneJSONObjectWithDistinctKeys(t *testing.T) {
+	var out bytes.Buffer
+	log := New(slog.New(slog.NewJSONHandler(&out, &slog.HandlerOptions{Level: slog.LevelDebug})).With("node", 1))
+	for _, e := range event.All {
+		log.Event(e)
+	}
+	log.Close()
+	lines := json.NewDecoder(&out)
+	for _, e := range event.All {
+		var fields map[string]any
+		if err := lines.Decode(&fields); err != nil || fields["msg"] != e.Kind() || len(fields) != 4+reflect.TypeOf(e).NumField() {
+			t.Errorf("%s: %v, %v", e.Kind(), fields, err)
+		}
+	}
 }

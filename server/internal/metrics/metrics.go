@@ -58,14 +58,19 @@ func (n *Node) Delayed(role string, wait time.Duration) {
 	n.delays.WithLabelValues(role).Observe(wait.Seconds())
 }
 
-// Handler serves the metrics of a process and its nodes.
-func Handler(nodes []*Node) http.Handler {
+// Handler serves the metrics of a process and its nodes. denials counts for all of them.
+func Handler(nodes []*Node, denials func() (logins, requests uint64)) http.Handler {
 	process := prometheus.NewRegistry()
 	process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	promauto.With(process).NewGauge(prometheus.GaugeOpts{
 		Name: "glasslog_build_info", Help: "Always 1.",
 		ConstLabels: prometheus.Labels{"version": version.String(), "go_version": runtime.Version()},
 	}).Set(1)
+	process.MustRegister(collector(func(out sink) {
+		logins, requests := denials()
+		out.counter("glasslog_failed_logins_total", "Logins that failed, over any protocol.")(int64(logins))
+		out.counter("glasslog_denied_requests_total", "Requests refused, whole or in part, for want of a right.")(int64(requests))
+	}))
 	all := prometheus.Gatherers{process}
 	for _, n := range nodes {
 		all = append(all, n.registry)

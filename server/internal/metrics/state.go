@@ -16,13 +16,14 @@ import (
 // State is a node at one moment. A part is nil if the node lacks the role, or its loop did not
 // answer in time.
 type State struct {
-	Ready      bool
-	Disk       disk.Space
-	BytesRead  int64
-	Warnings   map[string]int64
-	Broker     *Broker
-	Controller *Controller
-	Groups     *Groups
+	Ready         bool
+	Disk          disk.Space
+	KeepsHeadroom bool // it is a broker, under durability=safe when it last answered
+	BytesRead     int64
+	Warnings      map[string]int64
+	Broker        *Broker
+	Controller    *Controller
+	Groups        *Groups
 }
 
 // Broker is the state of that role.
@@ -67,7 +68,7 @@ func ClusterOf(image *metadata.Image) *Cluster {
 
 // Room is how many bytes can be written before writes are refused, or the node halts.
 func (s State) Room() int64 {
-	if s.Broker != nil && s.Broker.Safe {
+	if s.KeepsHeadroom {
 		return max(s.Disk.Free-replica.Headroom(s.Disk.Total), 0)
 	}
 	return s.Disk.Free
@@ -81,7 +82,7 @@ func (s State) collect(out sink) {
 		out.gauge("glasslog_disk_free_bytes", "Free space on that volume.")(s.Disk.Free)
 		out.gauge("glasslog_disk_writable_bytes", "Free space, less what durability=safe keeps back.")(s.Room())
 	}
-	warnings := out.counter("glasslog_warnings_total", "Connections closed and requests refused before they reached the engine.", "message")
+	warnings := out.counter("glasslog_warnings_total", "Warnings about connections, logins and requests, by their messages in the log.", "message")
 	for message, count := range s.Warnings {
 		warnings(count, message)
 	}

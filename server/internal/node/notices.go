@@ -98,12 +98,12 @@ func (n *notices) reviewDisk(seen sight, now time.Time) {
 	}
 	n.fill, n.diskAt = fill, now
 	figures := []any{"path", seen.Disk.Path, "writable_bytes", seen.Room(), "size_bytes", seen.Disk.Total}
-	switch safe := seen.Broker != nil && seen.Broker.Safe; {
+	switch {
 	case fill == roomy:
 		n.say(slog.LevelInfo, "the disk has room again", figures...)
 	case fill == filling:
 		n.say(slog.LevelWarn, "the disk is filling: free some space, lower retention or move partitions away", figures...)
-	case safe:
+	case seen.KeepsHeadroom:
 		n.say(slog.LevelError, "the disk is full: writes are refused until there is room, while reads and deletion go on", figures...)
 	default:
 		n.say(slog.LevelError, "the disk is full: the node will halt when a write fails", figures...)

@@ -28,6 +28,7 @@ type watch struct {
 	metrics *metrics.Node
 	meter   *osdisk.Meter
 	latest  atomic.Pointer[sight] // nil until the first look
+	safe    atomic.Bool           // as the broker last said
 
 	cancel  context.CancelFunc
 	running sync.WaitGroup
@@ -69,7 +70,7 @@ func (g *Group) metrics() http.Handler {
 	for _, n := range g.nodes {
 		all = append(all, n.watch.metrics)
 	}
-	return metrics.Handler(all)
+	return metrics.Handler(all, g.plan.authority.Counts)
 }
 
 func (w *watch) run(ctx context.Context) {
@@ -136,6 +137,10 @@ func (w *watch) look(ctx context.Context) (seen sight) {
 			w.metrics.KeepTopics(census.TopicBytes) // here, so that no new topic comes in between
 			done(&metrics.Broker{Health: broker.HealthOf(b), Census: census, Offset: b.Offset()})
 		})
+		if seen.Broker != nil {
+			w.safe.Store(seen.Broker.Safe)
+		}
+		seen.KeepsHeadroom = w.safe.Load()
 		if seen.unready == nil {
 			seen.unready = m.ready(ctx)
 		}
