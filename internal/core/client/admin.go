@@ -109,6 +109,8 @@ func (a *Admin) advance(c *call) {
 		c.end(nil, ErrClosed)
 	case a.alarm.passed(c.deadline):
 		c.end(nil, a.timeoutError(c))
+	case !c.inFlight && a.cluster.denial() != nil:
+		c.end(nil, a.cluster.denial())
 	case !c.inFlight && a.alarm.passed(c.retryAt):
 		if target := a.target(c); target != nil {
 			a.send(c, target)

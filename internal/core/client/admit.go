@@ -118,11 +118,15 @@ func (p *Producer) admit() {
 		for len(t.held) > 0 {
 			s, starved := &t.held[0], p.starved
 			if !p.place(t, s) {
-				if !p.alarm.passed(s.deadline) {
-					break
+				cause, err := event.DeliveryRefused, p.cluster.denial(t.name)
+				if err == nil {
+					if !p.alarm.passed(s.deadline) {
+						break
+					}
+					cause, err = event.DeliveryBlocked, p.blockedError(s)
 				}
 				p.starved = starved
-				p.refuse(s, event.DeliveryBlocked, p.blockedError(s))
+				p.refuse(s, cause, err)
 			}
 			p.release(t)
 		}

@@ -37,6 +37,8 @@ type cluster struct {
 	brokers []proto.Node
 	topics  map[string]*proto.TopicMetadata
 	fault   error // the latest connection failure, until some broker answers
+	// deniedAt is when a login last failed or a topic was last refused, or 0.
+	deniedAt host.Time
 
 	next      *alarm // for the next refresh
 	age       *alarm
@@ -229,6 +231,9 @@ func (c *cluster) apply(response *proto.MetadataResponse) (news bool) {
 			case partition.LeaderEpoch >= known[i].LeaderEpoch:
 				merged[i], news = partition, news || partition.LeaderEpoch > known[i].LeaderEpoch
 			}
+		}
+		if topic.Code == proto.TopicAuthorizationFailed {
+			c.deniedAt = c.env.Now()
 		}
 		topic.Partitions = merged
 		topics[topic.Name] = &topic

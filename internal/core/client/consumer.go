@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -314,7 +315,7 @@ func (c *Consumer) fault(onlyNew bool) error {
 	if c.group != nil && c.group.failure != nil {
 		return c.group.takeFailure()
 	}
-	if err := c.checkFollowed(); err != nil && !onlyNew {
+	if err := cmp.Or(c.checkFollowed(), c.denial()); err != nil && !onlyNew {
 		return err
 	}
 	for _, cur := range c.cursors {
@@ -339,6 +340,9 @@ func (c *Consumer) checkFollowed() error {
 func (c *Consumer) unlocated() (pending bool, err error) {
 	if c.closed {
 		return true, ErrClosed
+	}
+	if err := c.denial(); err != nil {
+		return true, err
 	}
 	if slices.ContainsFunc(c.followed, func(topic string) bool { return len(c.cluster.partitions(topic)) == 0 }) {
 		return true, c.checkFollowed()

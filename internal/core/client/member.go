@@ -144,6 +144,10 @@ func (m *member) advance() []func() {
 	}
 	if err := m.coordinator.refusal; err != nil && polling {
 		m.failure = err
+		if codeOf(err) == proto.GroupAuthorizationFailed { // the right may yet be granted
+			m.coordinator.refusal = nil
+			m.coordinator.backOff(err)
+		}
 	}
 	m.watchClocks()
 	m.lead()

@@ -46,6 +46,9 @@ func (p *peer) linkError(err error) error {
 	if errors.Is(err, host.ErrTimeout) {
 		return failure(proto.RequestTimedOut, "The request timed out: %s", err)
 	}
+	if codeOf(err) == proto.AuthenticationFailed {
+		return err
+	}
 	return failure(proto.NetworkException, "The connection to %s failed: %s", p.link.Address(), err)
 }
 
@@ -58,6 +61,7 @@ func (p *peer) lost(err error) {
 	p.failures++
 	p.retryAt = p.Now().Add(reconnectBackoff.after(p.Env, p.failures))
 	p.cluster.fault = err
+	p.cluster.noteLogin(err)
 	if wasUp {
 		p.cluster.refreshIfUsed()
 	}

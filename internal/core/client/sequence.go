@@ -70,6 +70,9 @@ func (p *Producer) identify() {
 			n.identity, n.failures = response.Producer, 0
 			return
 		}
+		if codeOf(err) == proto.ClusterAuthorizationFailed {
+			p.refuseUnsent(err)
+		}
 		n.failures++
 		n.retryAt = p.env.Now().Add(p.cluster.retry.after(p.env, n.failures))
 		p.cluster.unchanged++ // so that another broker gets its turn

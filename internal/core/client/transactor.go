@@ -46,12 +46,13 @@ func (t *transactor) expireWaiters() {
 		return withCause(failure(proto.RequestTimedOut, "Timeout expired after %dms while awaiting %s.", t.config.MaxBlock.Milliseconds(), what),
 			cmp.Or(t.trouble, t.coordinator.trouble, t.cluster.fault))
 	}
-	for len(t.waiting) > 0 && t.alarm.passed(t.waiting[0].deadline) {
+	denial := t.cluster.denial()
+	for len(t.waiting) > 0 && (denial != nil || t.alarm.passed(t.waiting[0].deadline)) {
 		what := "EndTxn"
 		if t.phase == txnInitializing {
 			what = "InitProducerId"
 		}
-		t.tell(t.waiting[0], timeout(what))
+		t.tell(t.waiting[0], cmp.Or(denial, timeout(what)))
 		t.waiting = t.waiting[1:]
 	}
 	if len(t.offsets) > 0 && t.alarm.passed(t.offsets[0].deadline) {

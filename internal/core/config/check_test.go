@@ -123,7 +123,8 @@ func TestSettingsAndFieldsPairUp(t *testing.T) {
 	for _, scope := range []Scope{TopicScope, StaticScope, ProducerScope, ConsumerScope, AdminScope} {
 		defaults, reached := typedWith(scope, nil), map[string]bool{}
 		for _, s := range Settings(scope) {
-			if s.Refused() || s.Ignored {
+			// The host's settings fill no field here: server/internal/auth tests what each does.
+			if _, rest, _ := TakeSecurity(Values{s.Name: s.Default}); s.Refused() || s.Ignored || len(rest) == 0 {
 				continue
 			}
 			others, changes := otherValues(s), 0

@@ -133,7 +133,7 @@ type section struct {
 }
 
 var (
-	table = withCounterparts(slices.Concat(topicEntries, throttleEntries, cleanerEntries, brokerEntries, partitionEntries, groupEntries, transactionEntries, clientEntries, consumerEntries, refusedEntries))
+	table = withCounterparts(slices.Concat(topicEntries, throttleEntries, cleanerEntries, brokerEntries, partitionEntries, groupEntries, transactionEntries, clientEntries, consumerEntries, securityEntries, refusedEntries))
 
 	topicSection    = newSection(TopicScope)
 	brokerSection   = newSection(perBroker)

@@ -43,11 +43,6 @@ var clientEntries = []Setting{
 		consumer: func(c *Consumer, v value) { c.APITimeout = v.duration() },
 		admin:    func(a *Admin, v value) { a.APITimeout = v.duration() },
 	},
-	{
-		Name: "security.protocol", Scope: anyClient, Type: String, Default: "PLAINTEXT", Choices: []string{"PLAINTEXT"},
-		RefusedValues: []string{"SSL", "SASL_PLAINTEXT", "SASL_SSL"}, Refusal: noSecurity,
-		Help: "Connections are neither encrypted nor authenticated.",
-	},
 
 	{
 		Name: "acks", Scope: ProducerScope, Type: String, Default: "all", Choices: []string{"all", "-1", "0", "1"},

@@ -4,12 +4,11 @@ import "slices"
 
 // Why Kafka's other settings are refused.
 const (
-	noSecurity = "glasslog does not support TLS or authentication yet"
-	noRacks    = "glasslog does not support racks yet"
-	noTiering  = "glasslog does not support tiered storage"
-	noJava     = "glasslog cannot load Java classes"
-	noTuning   = "glasslog has no such control"
-	useFlags   = "it is set with the flags of glasslog serve"
+	noRacks   = "glasslog does not support racks yet"
+	noTiering = "glasslog does not support tiered storage"
+	noJava    = "glasslog cannot load Java classes"
+	noTuning  = "glasslog has no such control"
+	useFlags  = "it is set with the flags of glasslog serve"
 )
 
 var refusedEntries = slices.Concat(
@@ -36,9 +35,11 @@ var refusedEntries = slices.Concat(
 	refused(ProducerScope|ConsumerScope, noJava, "interceptor.classes"),
 	refused(anyClient, noTuning, "client.dns.lookup", "connections.max.idle.ms", "reconnect.backoff.max.ms", "reconnect.backoff.ms"),
 	refused(anyClient|perBroker, noJava, "metric.reporters"),
-	refused(anyClient|perBroker, noSecurity, "sasl.jaas.config", "sasl.mechanism", "ssl.endpoint.identification.algorithm", "ssl.key.password",
-		"ssl.keystore.location", "ssl.keystore.password", "ssl.keystore.type", "ssl.truststore.location", "ssl.truststore.password",
-		"ssl.truststore.type"),
+	refused(anyClient, "glasslog does not ask clients for certificates", "ssl.key.password", "ssl.keystore.location", "ssl.keystore.password", "ssl.keystore.type"),
+	refused(anyClient, onlyPEM, "ssl.truststore.password"),
+	refused(perBroker, useFlags, "authorizer.class.name", "sasl.enabled.mechanisms", "sasl.jaas.config", "sasl.mechanism", "ssl.endpoint.identification.algorithm",
+		"ssl.key.password", "ssl.keystore.location", "ssl.keystore.password", "ssl.keystore.type", "ssl.truststore.location", "ssl.truststore.password",
+		"ssl.truststore.type", "super.users"),
 )
 
 func refused(scope Scope, reason string, names ...string) []Setting {

@@ -201,6 +201,10 @@ func newClient[T any](scope Scope, values Values, setter func(*Setting) func(*T,
 	if err != nil {
 		return nil, nil, err
 	}
+	// A host that can secure connections has taken this setting out.
+	if protocol, given := checked["security.protocol"]; given && protocol != "PLAINTEXT" {
+		return nil, nil, refuse("Invalid value %s for configuration security.protocol: the lab's network has no TLS or logins", protocol)
+	}
 	typed := new(T)
 	for _, s := range scope.section().accepted {
 		if set := setter(s); set != nil {

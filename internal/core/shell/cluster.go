@@ -29,7 +29,10 @@ func (s *Session) clientOptions(o *options) (client.Options, error) {
 		return reach, nil
 	}
 	for _, given := range items(o.flags.Lookup(bootstrapFlag).Value.String()) {
-		address := strings.TrimPrefix(given, "PLAINTEXT://")
+		address := given
+		for _, listener := range []string{"PLAINTEXT://", "SSL://", "SASL_PLAINTEXT://", "SASL_SSL://"} {
+			address = strings.TrimPrefix(address, listener) // as in Kafka, security.protocol decides
+		}
 		colon := strings.LastIndexByte(address, ':')
 		if _, err := parseNumber(address[colon+1:], 1, math.MaxUint16); err != nil || colon < 0 || strings.Contains(address, "/") {
 			return reach, misuse("Invalid url in --%s: '%s' is not HOST:PORT", bootstrapFlag, excerpt(given))
@@ -97,7 +100,11 @@ func (s *Session) firstContact(reach *client.Options, timeout time.Duration, req
 	})
 	reach.First = first.from
 	if unworded(err) {
-		err = fmt.Errorf("Cannot reach a broker at %s: %w", strings.Join(reach.Bootstrap, ","), err)
+		verb := "reach"
+		if proto.StatusOf(err, proto.NetworkException).Code == proto.AuthenticationFailed {
+			verb = "connect to"
+		}
+		err = fmt.Errorf("Cannot %s a broker at %s: %w", verb, strings.Join(reach.Bootstrap, ","), err)
 	}
 	return first.response, err
 }
@@ -114,7 +121,7 @@ func (s *Session) withAdmin(flags settingFlags, work func(*admin) error) error {
 	if err != nil {
 		return err
 	}
-	values, err := flags.gather(s)
+	values, err := flags.gatherClient(s)
 	if err != nil {
 		return err
 	}

@@ -129,7 +129,7 @@ func (c *consoleConsumer) configure(formatterFlags, clientFlags settingFlags) (c
 	if c.formatter, err = newFormatter(properties); err != nil {
 		return nil, err
 	}
-	values, err := clientFlags.gather(c.Session)
+	values, err := clientFlags.gatherClient(c.Session)
 	if err != nil {
 		return nil, err
 	}

@@ -115,7 +115,7 @@ func (c *consoleProducer) configure(o *options, readerFlags, clientFlags setting
 	if c.reader, err = newLineReader(properties); err != nil {
 		return nil, err
 	}
-	values, err := clientFlags.gather(c.Session)
+	values, err := clientFlags.gatherClient(c.Session)
 	if err != nil {
 		return nil, err
 	}

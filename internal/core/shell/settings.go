@@ -64,6 +64,15 @@ func (f settingFlags) gather(s *Session) (config.Values, error) {
 	return values, nil
 }
 
+// gatherClient is gather for the settings of a command's client.
+func (f settingFlags) gatherClient(s *Session) (config.Values, error) {
+	values, err := f.gather(s)
+	if err != nil || s.Secure == nil {
+		return values, err
+	}
+	return s.Secure(values)
+}
+
 // settings declares a group's flags. Kafka has renamed them over time, so each has several names.
 func (o *options) settings(what string, files, pairs []string) settingFlags {
 	for _, name := range files {

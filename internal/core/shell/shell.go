@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/client"
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/record"
 )
@@ -31,6 +32,9 @@ type Session struct {
 
 	// Bootstrap, if set, replaces --bootstrap-server.
 	Bootstrap []string
+	// Secure, if set, takes the security settings out of a client's, and has the Driver's Env
+	// connect with them from then on.
+	Secure func(config.Values) (rest config.Values, err error)
 	// Prompt says that Stdin is a terminal.
 	Prompt bool
 	// IdleLimit, unless 0, ends a console consumer that has no --timeout-ms once it has been

@@ -115,6 +115,10 @@ func (all grants) allow(level Level, kind Kind, name string) bool {
 	return slices.ContainsFunc(all, func(g Grant) bool { return g.allows(level, kind, name) })
 }
 
+func (all grants) writeAnyTopic() bool {
+	return slices.ContainsFunc(all, func(g Grant) bool { return g.gives(Write, Topic) })
+}
+
 func (g Grant) allows(level Level, kind Kind, name string) bool {
 	if level == see && g.gives(Read, Cluster) {
 		return true // whoever watches the cluster sees all that is in it

@@ -55,9 +55,9 @@ func (a *Authority) Begin(mechanism, remote string) (*Login, error) {
 	}
 }
 
-// User is the name that the caller gave, if it is a user's, for the log.
+// User is the name that the caller gave, if it is a user's, for the log. l may be nil.
 func (l *Login) User() string {
-	if l.user == nil {
+	if l == nil || l.user == nil {
 		return ""
 	}
 	return l.user.Name

@@ -23,6 +23,9 @@ type Principal struct {
 	salt      []byte // of the password that the user logged in with
 }
 
+// Nobody has no rights on any node.
+var Nobody = &Principal{authority: &Authority{}}
+
 // Name is the user's, or "" for a caller who is not a user.
 func (p *Principal) Name() string { return p.name }
 
@@ -39,6 +42,12 @@ func (p *Principal) Can(level Level, kind Kind, name string) bool {
 
 // Sees reports whether the caller may know of a thing, its settings and its offsets.
 func (p *Principal) Sees(kind Kind, name string) bool { return p.Can(see, kind, name) }
+
+// Produces reports whether the caller may write to any topic at all.
+func (p *Principal) Produces() bool { return p.grants().writeAnyTopic() }
+
+// IsPeer reports whether the caller may make a node's requests.
+func (p *Principal) IsPeer() bool { return p.role == peer }
 
 func (p *Principal) user() *User {
 	user := p.authority.users.Load().Find(p.name)
@@ -73,5 +82,5 @@ func From(ctx context.Context) *Principal {
 	if p, ok := ctx.Value(contextKey{}).(*Principal); ok {
 		return p
 	}
-	return &Principal{authority: &Authority{}}
+	return Nobody
 }

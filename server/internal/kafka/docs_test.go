@@ -15,7 +15,7 @@ func TestTheManualListsWhatIsAdvertised(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	kafkaNames := strings.NewReplacer("ProducerID", "ProducerId", "PartitionAssignments", "PartitionReassignments")
+	kafkaNames := strings.NewReplacer("SASL", "Sasl", "ProducerID", "ProducerId", "PartitionAssignments", "PartitionReassignments")
 	var want []string
 	for _, api := range ok[*kmsg.ApiVersionsResponse](broker(t), 3, &kmsg.ApiVersionsRequest{}).ApiKeys {
 		versions := fmt.Sprint(api.MinVersion)

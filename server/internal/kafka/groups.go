@@ -7,6 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 )
 
 func findCoordinator(x *exchange, q *kmsg.FindCoordinatorRequest) *kmsg.FindCoordinatorResponse {
@@ -134,7 +135,7 @@ func describeGroups(x *exchange, q *kmsg.DescribeGroupsRequest) *kmsg.DescribeGr
 		g := next()
 		return kmsg.DescribeGroupsResponseGroup{
 			ErrorCode: x.code(g.Status), Group: name, State: string(g.State), ProtocolType: g.ProtocolType, Protocol: g.Protocol,
-			AuthorizedOperations: authorized(q.IncludeAuthorizedOperations, groupOperations),
+			AuthorizedOperations: x.authorized(q.IncludeAuthorizedOperations, auth.Group, name),
 			Members: each(g.Members, func(m proto.DescribedMember) kmsg.DescribeGroupsResponseGroupMember {
 				return kmsg.DescribeGroupsResponseGroupMember{
 					MemberID: m.MemberID, InstanceID: nullable(m.InstanceID), ClientID: m.ClientID, ClientHost: m.ClientHost,

@@ -14,6 +14,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/kbin"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/wire"
 )
 
@@ -27,6 +28,8 @@ const (
 type Request struct {
 	// Reserve is asked before memory is taken for the request. By default it allows any amount.
 	Reserve func(bytes int) error
+	// Caller is whose rights are reported to a client that asks. By default that is nobody.
+	Caller *auth.Principal
 
 	api         *api
 	version     int16
@@ -51,7 +54,7 @@ var ErrUnavailable = errors.New("the broker is not serving")
 func Parse(frame []byte) (*Request, error) {
 	r := reader{Reader: kbin.NewReader(frame)}
 	key := kmsg.Key(r.Int16())
-	request := &Request{api: apiFor(key), version: r.Int16(), correlation: r.Int32()}
+	request := &Request{api: apiFor(key), version: r.Int16(), correlation: r.Int32(), Caller: auth.Nobody}
 	request.Reserve = func(int) error { return nil }
 	switch {
 	case r.Err() != nil:
@@ -93,6 +96,19 @@ func (r *Request) Serve(ask Asker) (Response, error) {
 		r.version = 0
 		return r.respond(versions(proto.UnsupportedVersion)), nil
 	}
+	message, err := r.decode()
+	if err != nil {
+		return nil, err
+	}
+	x := &exchange{Request: r, asker: ask}
+	response := r.api.serve(x, message)
+	if x.unavailable {
+		return nil, ErrUnavailable
+	}
+	return response, nil
+}
+
+func (r *Request) decode() (kmsg.Request, error) {
 	if len(r.body) > maxBodyBytes {
 		return nil, fmt.Errorf("%s has %d bytes, which is above the limit of %d", r, len(r.body), maxBodyBytes)
 	}
@@ -106,12 +122,7 @@ func (r *Request) Serve(ask Asker) (Response, error) {
 	if len(r.body) > kbin.MaxString && hasLongString(reflect.ValueOf(message)) {
 		return nil, fmt.Errorf("%s has a string above the limit of %d bytes", r, kbin.MaxString)
 	}
-	x := &exchange{Request: r, asker: ask}
-	response := r.api.serve(x, message)
-	if x.unavailable {
-		return nil, ErrUnavailable
-	}
-	return response, nil
+	return message, nil
 }
 
 // hasLongString finds what compact encoding can carry, but Kafka refuses.
@@ -187,6 +198,8 @@ func ask[R proto.Response](x *exchange, request proto.Request) R {
 	return response.(R)
 }
 
+// notServing includes a login that has ended, which Kafka's clients learn of by connecting again.
 func notServing(response proto.Response) bool {
-	return response.Outcome().Code == proto.LeaderNotAvailable
+	code := response.Outcome().Code
+	return code == proto.LeaderNotAvailable || code == proto.AuthenticationFailed
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 )
 
 func metadata(x *exchange, q *kmsg.MetadataRequest) *kmsg.MetadataResponse {
@@ -36,7 +37,7 @@ func metadata(x *exchange, q *kmsg.MetadataRequest) *kmsg.MetadataResponse {
 
 	response := kmsg.NewPtrMetadataResponse()
 	response.ClusterID, response.ControllerID = &described.ClusterID, adminBroker(described)
-	response.AuthorizedOperations = authorized(q.IncludeClusterAuthorizedOperations, clusterOperations)
+	response.AuthorizedOperations = x.authorized(q.IncludeClusterAuthorizedOperations, auth.Cluster, "")
 	live := map[proto.NodeID]bool{}
 	for _, broker := range described.Brokers {
 		host, port := hostPort(broker.Address)
@@ -47,7 +48,7 @@ func metadata(x *exchange, q *kmsg.MetadataRequest) *kmsg.MetadataResponse {
 		response.Topics = append(response.Topics, kmsg.MetadataResponseTopic{
 			ErrorCode: x.code(topic.Status), Topic: &topic.Name, TopicID: topic.ID, IsInternal: proto.IsInternalTopic(topic.Name),
 			Partitions:           each(topic.Partitions, func(p proto.PartitionMetadata) kmsg.MetadataResponseTopicPartition { return partitionMetadata(p, live) }),
-			AuthorizedOperations: authorized(q.IncludeTopicAuthorizedOperations, topicOperations),
+			AuthorizedOperations: x.authorized(q.IncludeTopicAuthorizedOperations, auth.Topic, topic.Name),
 		})
 	}
 	response.Topics = append(response.Topics, unknown...)
@@ -99,7 +100,7 @@ func describeCluster(x *exchange, q *kmsg.DescribeClusterRequest) *kmsg.Describe
 	}
 	described := ask[*proto.MetadataResponse](x, &proto.MetadataRequest{})
 	response.ClusterID, response.ControllerID = described.ClusterID, adminBroker(described)
-	response.ClusterAuthorizedOperations = authorized(q.IncludeClusterAuthorizedOperations, clusterOperations)
+	response.ClusterAuthorizedOperations = x.authorized(q.IncludeClusterAuthorizedOperations, auth.Cluster, "")
 	response.Brokers = each(described.Brokers, func(broker proto.Node) kmsg.DescribeClusterResponseBroker {
 		host, port := hostPort(broker.Address)
 		return kmsg.DescribeClusterResponseBroker{NodeID: int32(broker.ID), Host: host, Port: port}

@@ -94,6 +94,9 @@ func describeLogDirs(x *exchange, q *kmsg.DescribeLogDirsRequest) *kmsg.Describe
 		return allNamed(t.Topic, t.Partitions)
 	})
 	dir := ask[*proto.DescribeLogDirsResponse](x, &proto.DescribeLogDirsRequest{})
+	if dir.Code == proto.ClusterAuthorizationFailed { // versions below 3 can only list no directory
+		return &kmsg.DescribeLogDirsResponse{ErrorCode: x.code(dir.Status)}
+	}
 	sizes := slices.DeleteFunc(slices.Clone(dir.Partitions), func(r proto.ReplicaSize) bool { return !wanted.has(r.TopicPartition) })
 	topics := byTopic(sizes, func(r proto.ReplicaSize) (string, kmsg.DescribeLogDirsResponseDirTopicPartition) {
 		return r.Topic, kmsg.DescribeLogDirsResponseDirTopicPartition{Partition: r.Partition, Size: r.Bytes, OffsetLag: r.OffsetLag}

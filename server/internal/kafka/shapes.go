@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"math"
 	"net"
 	"slices"
 	"strconv"
@@ -125,19 +124,4 @@ func hostPort(address string) (string, int32) {
 		return "", -1
 	}
 	return host, int32(port)
-}
-
-// The operations of Kafka's access control that apply to each kind of resource, as bits.
-const (
-	topicOperations   = 1<<3 | 1<<4 | 1<<5 | 1<<6 | 1<<7 | 1<<8 | 1<<10 | 1<<11
-	groupOperations   = 1<<3 | 1<<6 | 1<<8 | 1<<10 | 1<<11
-	clusterOperations = 1<<5 | 1<<7 | 1<<8 | 1<<9 | 1<<10 | 1<<11 | 1<<12
-)
-
-// authorized tells a client that asks what it may do: everything, since every caller is trusted.
-func authorized(asked bool, operations int32) int32 {
-	if !asked {
-		return math.MinInt32
-	}
-	return operations
 }

@@ -135,5 +135,8 @@ func apiNamed(name string) *proto.API {
 			return api
 		}
 	}
+	if name == loginAPI.Name {
+		return loginAPI
+	}
 	return nil
 }
