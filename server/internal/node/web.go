@@ -1,7 +1,6 @@
 package node
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net"
@@ -80,15 +79,7 @@ func (g *Group) routeTable(guard *guard, pages http.Handler) []route {
 	console := g.console(pages)
 	table := []route{
 		{"GET /healthz", public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })},
-		{"GET /readyz", public, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			ctx, cancel := context.WithTimeout(r.Context(), readyzLimit)
-			defer cancel()
-			if err := g.Ready(ctx); err != nil {
-				http.Error(w, err.Error(), http.StatusServiceUnavailable)
-				return
-			}
-			fmt.Fprintln(w, "ready")
-		})},
+		{"GET /readyz", public, http.HandlerFunc(g.readyz)},
 		{"GET /metrics", watcher, g.metrics()},
 		{"GET " + loginPath, sameSite, http.HandlerFunc(guard.showLogin)},
 		{"POST " + loginPath, sameSite, http.HandlerFunc(guard.logIn)},
