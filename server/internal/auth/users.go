@@ -152,6 +152,14 @@ func (u *Users) Remove(user *User) {
 
 // SetPassword replaces the user's verifiers.
 func (u *User) SetPassword(password string) error {
+	if err := checkPassword(password); err != nil {
+		return err
+	}
+	u.SHA256, u.SHA512 = newVerifier(ScramSHA256, password), newVerifier(ScramSHA512, password)
+	return nil
+}
+
+func checkPassword(password string) error {
 	switch {
 	case len(password) > MaxPasswordBytes:
 		return fmt.Errorf("a password may have at most %d bytes", MaxPasswordBytes)
@@ -162,7 +170,6 @@ func (u *User) SetPassword(password string) error {
 	case utf8.RuneCountInString(password) < minPasswordLength:
 		return fmt.Errorf("a password needs at least %d characters", minPasswordLength)
 	}
-	u.SHA256, u.SHA512 = newVerifier(ScramSHA256, password), newVerifier(ScramSHA512, password)
 	return nil
 }
 

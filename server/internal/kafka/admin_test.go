@@ -27,7 +27,7 @@ func TestClientIDMayBeNullOrEmpty(t *testing.T) {
 	c := broker(t)
 	for _, c.clientID = range []*string{nil, new("")} {
 		c.eachVersion(kmsg.ApiVersions, func(version int16, what string) {
-			equal(c, what, len(ok[*kmsg.ApiVersionsResponse](c, version, &kmsg.ApiVersionsRequest{}).ApiKeys), 35)
+			equal(c, what, len(ok[*kmsg.ApiVersionsResponse](c, version, &kmsg.ApiVersionsRequest{}).ApiKeys), 37)
 		})
 		c.eachVersion(kmsg.Metadata, func(version int16, what string) {
 			equal(c, what, len(ok[*kmsg.MetadataResponse](c, version, describing()).Brokers), 1)
