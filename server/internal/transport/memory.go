@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"maps"
+	"math"
 	"net"
 	"slices"
 	"sync/atomic"
@@ -19,6 +20,7 @@ const (
 	// crowdedWaitMs is how long large fetches may wait for records in a crowded node.
 	crowdedWaitMs = 500
 	roomInterval  = 10 * time.Millisecond
+	smallResponse = 4 << 10
 )
 
 func (s *Server) crowded() bool { return s.held.Load() > int64(s.Limits.NodeBytes/2) }
@@ -47,9 +49,14 @@ func (c *inbound) reserve(bytes int) error {
 }
 
 // count is reserve for a response, which is in memory already and cannot wait. It may go an
-// eighth past what requests can fill, so that a request that got in is usually answered.
+// eighth past what requests can fill. A small one for a large request always goes, so that a
+// write that got in is answered however full the node is.
 func (c *inbound) count(bytes int) error {
-	_, err := c.take(bytes, c.server.Limits.NodeBytes/8*9)
+	pool := c.server.Limits.NodeBytes / 8 * 9
+	if bytes <= min(c.holding()/8, smallResponse) {
+		pool = math.MaxInt32
+	}
+	_, err := c.take(bytes, pool)
 	return err
 }
 
@@ -97,6 +104,20 @@ func (c *inbound) release(bytes, calls int) {
 	c.room.Signal()
 	if c.state == draining {
 		c.work.Signal()
+	}
+}
+
+// backlog is the bytes of fetched records that wait to be sent from their files. They take no
+// memory, but each was verified, so a caller that does not read must not go on asking for more.
+type backlog struct{ unsent atomic.Int64 }
+
+// owe adds a response to the backlog, or with a sign of -1 takes it off. The release of its
+// memory then wakes the reader.
+func (b *backlog) owe(response proto.Response, sign int) {
+	if fetched, ok := response.(*proto.FetchResponse); ok {
+		for i := range fetched.Partitions {
+			b.unsent.Add(int64(sign * fetched.Partitions[i].Batches.Span.Len))
+		}
 	}
 }
 
