@@ -54,7 +54,7 @@ type condition struct {
 func (m clusterMap) conditionOf(p view.Process, brief bool) condition {
 	l := m.l
 	switch {
-	case isDown(p.State) && brief:
+	case isDown(p.State) && (brief || p.State == view.Unreachable):
 		return condition{"failure", "✕ ", l.State(p.State)}
 	case isDown(p.State):
 		return condition{"failure", "✕ ", l.Say(words.Since, l.State(p.State), words.Clock(p.SinceMs))}

@@ -13,7 +13,7 @@ type EventCursor struct {
 // from memory, also while the broker is starting or has no controller.
 type ObserveBrokerRequest struct {
 	After EventCursor `msgpack:"after"`
-	// Partitions, if any are given, keeps only their replicas, and adds the epochs of those.
+	// Partitions, if any are given, asks for their replicas with their epochs, and for no others and no events.
 	Partitions []TopicPartition `msgpack:"partitions,omitempty"`
 }
 

@@ -33,7 +33,11 @@ type observable struct {
 func (o observable) Handle(call host.Call) {
 	switch request := call.Request().(type) {
 	case *proto.ObserveBrokerRequest:
-		o.reply(call, o.node.broker.engine.(*broker.Broker).Observe(request), request.After)
+		if response := o.node.broker.engine.(*broker.Broker).Observe(request); len(request.Partitions) > 0 {
+			call.Reply(response)
+		} else {
+			o.reply(call, response, request.After)
+		}
 	case *proto.ObserveControllerRequest:
 		c := o.node.controller.engine.(*controller.Controller)
 		c.Handle(quorumCall{call, func(quorum *proto.DescribeQuorumResponse) {
