@@ -57,6 +57,9 @@ var controllerEvents = map[string][]wording{
 	"broker_unfenced": {{nil, Plain,
 		"Broker {Broker} is in service.",
 		"Broker {Broker} 已投入服务。"}},
+	"broker_unregistered": {{nil, Plain,
+		"Broker {Broker} is no longer registered.",
+		"Broker {Broker} 已注销。"}},
 	"leader_elected": {
 		{when(func(e event.LeaderElected) bool { return e.Rule == event.LastKnownLeader }), Risk,
 			"Broker {Leader} leads {Partition} in epoch {Epoch}: no replica is sure to be complete, and {Rule}. That counts as an unclean election, and needs no setting. Any confirmed record that it lacks is lost.",

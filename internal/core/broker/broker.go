@@ -52,6 +52,7 @@ type Broker struct {
 
 	transactions *txn.Coordinator   // set with replicas
 	groups       *group.Coordinator // likewise
+	held         []host.Call        // nil unless transactions are being held
 
 	image    *metadata.Image
 	offset   proto.MetadataOffset

@@ -27,7 +27,11 @@ func (b *Broker) Handle(call host.Call) {
 	case *proto.DescribeProducersRequest:
 		call.Reply(b.describeProducers(request))
 	case *proto.InitProducerIDRequest, *proto.AddPartitionsToTxnRequest, *proto.AddOffsetsToTxnRequest, *proto.EndTxnRequest, *proto.VerifyTxnRequest:
-		b.serveTransaction(call)
+		if !b.putOff(call) {
+			b.serveTransaction(call)
+		}
+	case *proto.HoldTransactionsRequest:
+		b.holdTransactions(call, request)
 	case *proto.ReplicaFetchRequest:
 		b.replicas.ServeFollower(call, request)
 	case *proto.ReplicaCopyRequest:

@@ -73,6 +73,11 @@ var cleanerEntries = []Setting{
 		topic:       func(t *Topic, v value) { t.TimestampAfterMs = v.int64() },
 	},
 	{
+		Name: "log.cleanup.paused", Scope: clusterWide, Type: Boolean, Default: "false",
+		Help:   "Pause retention, compaction, the expiry of offsets and automatic unclean elections. restore and recover-quorum set it. Not a Kafka setting.",
+		broker: func(b *Broker, v value) { b.CleanupPaused = v.bool() },
+	},
+	{
 		Name: "log.cleaner.enable", Scope: readOnly, Type: Boolean, Default: "true",
 		Help:   "Run compaction. Without it compacted topics, the internal ones too, grow for ever.",
 		broker: func(b *Broker, v value) { b.CleanerEnable = v.bool() },

@@ -80,6 +80,7 @@ type Broker struct {
 
 	LeaderThrottle, FollowerThrottle int64 // bytes a second
 
+	CleanupPaused      bool
 	CleanerEnable      bool
 	CleanerBackoff     time.Duration
 	CleanerBufferBytes int64

@@ -128,6 +128,8 @@ func (ch *change) forwarded(request *proto.ForwardRequest) *proto.ForwardRespons
 		response.ElectLeaders = ch.electLeaders(request.ElectLeaders)
 	case request.ReassignPartitions != nil:
 		response.ReassignPartitions = ch.reassignPartitions(request.ReassignPartitions)
+	case request.UnregisterBroker != nil:
+		response.UnregisterBroker = &proto.UnregisterBrokerResponse{Status: ch.unregister(request.UnregisterBroker.Broker)}
 	default:
 		response.Status = proto.InvalidRequest.Status("The forwarded request is of no kind that this controller knows.")
 	}

@@ -27,7 +27,8 @@ func (ch *change) policyOf(topic *metadata.Topic) policy {
 	pol, known := ch.policies[topic]
 	if !known {
 		settings := ch.layers(topic.Name).ForTopic()
-		pol = policy{minISR: settings.MinInsyncReplicas, unclean: settings.UncleanElection, elr: ch.settings.ELR, safe: ch.settings.Safe}
+		unclean := settings.UncleanElection && !ch.settings.CleanupPaused
+		pol = policy{minISR: settings.MinInsyncReplicas, unclean: unclean, elr: ch.settings.ELR, safe: ch.settings.Safe}
 		ch.policies[topic] = pol
 	}
 	return pol

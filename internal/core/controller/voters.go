@@ -25,7 +25,9 @@ type voterChange struct {
 func (c *Controller) serveForwarded(call host.Call, request *proto.ForwardRequest) {
 	switch {
 	case request.DescribeControllers != nil:
-		call.Reply(&proto.ForwardResponse{DescribeControllers: c.quorum.Report()})
+		report := c.quorum.Report()
+		report.FencedBrokers = c.state.fencedBrokers()
+		call.Reply(&proto.ForwardResponse{DescribeControllers: report})
 	case request.AlterControllers != nil:
 		c.changeVoters(call, request.AlterControllers)
 	case request.CreateTopics != nil && c.brokersExpected(request.CreateTopics):

@@ -98,11 +98,7 @@ func identify(files disk.FS, node proto.NodeID, random *rand.Rand) (proto.UUID, 
 	data, err := disk.ReadFile(files, formatName)
 	if errors.Is(err, fs.ErrNotExist) {
 		id := proto.NewUUID(random)
-		data, err := json.MarshalIndent(format{formatVersion, &node, id.String()}, "", "  ")
-		if err != nil {
-			return id, err
-		}
-		return id, disk.WriteFile(files, formatName, append(data, '\n'))
+		return id, writeFormat(files, node, id)
 	}
 	if err != nil {
 		return proto.UUID{}, err
@@ -113,6 +109,14 @@ func identify(files disk.FS, node proto.NodeID, random *rand.Rand) (proto.UUID, 
 	}
 	// The process that formatted the directory may have died before it synced the name.
 	return id, files.SyncDir(".")
+}
+
+func writeFormat(files disk.FS, node proto.NodeID, id proto.UUID) error {
+	data, err := json.MarshalIndent(format{formatVersion, &node, id.String()}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return disk.WriteFile(files, formatName, append(data, '\n'))
 }
 
 func parse(data []byte, node proto.NodeID) (proto.UUID, error) {

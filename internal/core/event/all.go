@@ -40,6 +40,7 @@ var All = []Event{
 	BrokerRegistered{},
 	BrokerFenced{},
 	BrokerUnfenced{},
+	BrokerUnregistered{},
 	LeaderElected{},
 	LeaderLost{},
 	ISRChanged{},

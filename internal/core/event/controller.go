@@ -62,6 +62,11 @@ type BrokerUnfenced struct {
 	Broker proto.NodeID
 }
 
+// BrokerUnregistered says that an operator has had the cluster forget a broker.
+type BrokerUnregistered struct {
+	Broker proto.NodeID
+}
+
 // LeaderElected says that a partition has a new leader.
 type LeaderElected struct {
 	Partition proto.TopicPartition
@@ -125,15 +130,16 @@ type RequestRefused struct {
 	Message string
 }
 
-func (ControllerElected) Kind() string { return "controller_elected" }
-func (BrokerRegistered) Kind() string  { return "broker_registered" }
-func (BrokerFenced) Kind() string      { return "broker_fenced" }
-func (BrokerUnfenced) Kind() string    { return "broker_unfenced" }
-func (LeaderElected) Kind() string     { return "leader_elected" }
-func (LeaderLost) Kind() string        { return "leader_lost" }
-func (ISRChanged) Kind() string        { return "isr_changed" }
-func (TopicCreated) Kind() string      { return "topic_created" }
-func (TopicGrown) Kind() string        { return "topic_grown" }
-func (TopicDeleted) Kind() string      { return "topic_deleted" }
-func (ConfigChanged) Kind() string     { return "config_changed" }
-func (RequestRefused) Kind() string    { return "request_refused" }
+func (ControllerElected) Kind() string  { return "controller_elected" }
+func (BrokerRegistered) Kind() string   { return "broker_registered" }
+func (BrokerFenced) Kind() string       { return "broker_fenced" }
+func (BrokerUnfenced) Kind() string     { return "broker_unfenced" }
+func (BrokerUnregistered) Kind() string { return "broker_unregistered" }
+func (LeaderElected) Kind() string      { return "leader_elected" }
+func (LeaderLost) Kind() string         { return "leader_lost" }
+func (ISRChanged) Kind() string         { return "isr_changed" }
+func (TopicCreated) Kind() string       { return "topic_created" }
+func (TopicGrown) Kind() string         { return "topic_grown" }
+func (TopicDeleted) Kind() string       { return "topic_deleted" }
+func (ConfigChanged) Kind() string      { return "config_changed" }
+func (RequestRefused) Kind() string     { return "request_refused" }

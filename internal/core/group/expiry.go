@@ -20,6 +20,9 @@ func (s *shard) planSweep() {
 // sweep removes what has expired. Whatever the log refuses now is tried again the next time.
 func (s *shard) sweep() {
 	defer s.planSweep()
+	if s.coordinator.set.CleanupPaused() {
+		return
+	}
 	s.removeOrphans()
 	for _, g := range s.sorted() {
 		if !g.removeOffsets(g.expiryRule(), true) {

@@ -96,6 +96,8 @@ func (m *Image) Apply(r Record) error {
 	switch {
 	case r.Cluster != nil:
 		m.Cluster = *r.Cluster
+	case r.Broker != nil && r.Broker.Unregistered:
+		m.brokers = slices.DeleteFunc(m.brokers, func(b *Broker) bool { return b.ID == r.Broker.ID })
 	case r.Broker != nil:
 		at, found := m.findBroker(r.Broker.ID)
 		if !found {

@@ -44,6 +44,9 @@ type Broker struct {
 	Fenced      bool              `msgpack:"fenced"`
 	// ShutDown keeps a late heartbeat from unfencing a broker that was told it may stop.
 	ShutDown bool `msgpack:"shut_down,omitempty"`
+	// Unregistered takes the broker out of the image. It is a field and not a kind of record,
+	// so that a build which lacks it sees a fenced broker and goes on.
+	Unregistered bool `msgpack:"unregistered,omitempty"`
 }
 
 // TopicName ties a name to an id, which a later topic of that name will not share.

@@ -18,6 +18,8 @@ var (
 	reassignPartitionsAPI   = define[ReassignPartitionsRequest, ReassignPartitionsResponse]("reassign_partitions", ClientToBroker)
 	describeControllersAPI  = define[DescribeControllersRequest, DescribeControllersResponse]("describe_controllers", ClientToBroker)
 	alterControllersAPI     = define[AlterControllersRequest, AlterControllersResponse]("alter_controllers", ClientToBroker)
+	unregisterBrokerAPI     = define[UnregisterBrokerRequest, UnregisterBrokerResponse]("unregister_broker", ClientToBroker)
+	holdTransactionsAPI     = define[HoldTransactionsRequest, HoldTransactionsResponse]("hold_transactions", ClientToBroker)
 	findCoordinatorAPI      = define[FindCoordinatorRequest, FindCoordinatorResponse]("find_coordinator", ClientToBroker)
 	joinGroupAPI            = define[JoinGroupRequest, JoinGroupResponse]("join_group", ClientToBroker)
 	syncGroupAPI            = define[SyncGroupRequest, SyncGroupResponse]("sync_group", ClientToBroker)
@@ -59,7 +61,7 @@ var APIs = []*API{
 	describeLogDirsAPI, reassignPartitionsAPI, findCoordinatorAPI, joinGroupAPI, syncGroupAPI, heartbeatAPI,
 	leaveGroupAPI, listGroupsAPI, describeGroupsAPI, deleteGroupsAPI, offsetCommitAPI, offsetFetchAPI,
 	offsetDeleteAPI, initProducerIDAPI, addPartitionsToTxnAPI, addOffsetsToTxnAPI, txnOffsetCommitAPI, endTxnAPI,
-	describeProducersAPI, describeControllersAPI, alterControllersAPI,
+	describeProducersAPI, describeControllersAPI, alterControllersAPI, unregisterBrokerAPI, holdTransactionsAPI,
 
 	replicaFetchAPI, replicaLogsAPI, replicaCopyAPI, writeTxnMarkersAPI, verifyTxnAPI, observeBrokerAPI,
 
@@ -83,6 +85,8 @@ func (*DescribeLogDirsRequest) API() *API      { return describeLogDirsAPI }
 func (*ReassignPartitionsRequest) API() *API   { return reassignPartitionsAPI }
 func (*DescribeControllersRequest) API() *API  { return describeControllersAPI }
 func (*AlterControllersRequest) API() *API     { return alterControllersAPI }
+func (*UnregisterBrokerRequest) API() *API     { return unregisterBrokerAPI }
+func (*HoldTransactionsRequest) API() *API     { return holdTransactionsAPI }
 func (*FindCoordinatorRequest) API() *API      { return findCoordinatorAPI }
 func (*JoinGroupRequest) API() *API            { return joinGroupAPI }
 func (*SyncGroupRequest) API() *API            { return syncGroupAPI }

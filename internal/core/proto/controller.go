@@ -110,6 +110,7 @@ type ForwardRequest struct {
 	ReassignPartitions  *ReassignPartitionsRequest  `msgpack:"reassign_partitions,omitempty"`
 	DescribeControllers *DescribeControllersRequest `msgpack:"describe_controllers,omitempty"`
 	AlterControllers    *AlterControllersRequest    `msgpack:"alter_controllers,omitempty"`
+	UnregisterBroker    *UnregisterBrokerRequest    `msgpack:"unregister_broker,omitempty"`
 }
 
 // ForwardResponse carries the matching response. The broker passes it on once its own
@@ -125,4 +126,5 @@ type ForwardResponse struct {
 	ReassignPartitions  *ReassignPartitionsResponse  `msgpack:"reassign_partitions,omitempty"`
 	DescribeControllers *DescribeControllersResponse `msgpack:"describe_controllers,omitempty"`
 	AlterControllers    *AlterControllersResponse    `msgpack:"alter_controllers,omitempty"`
+	UnregisterBroker    *UnregisterBrokerResponse    `msgpack:"unregister_broker,omitempty"`
 }

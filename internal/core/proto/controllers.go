@@ -11,6 +11,8 @@ type DescribeControllersResponse struct {
 	Term          int64             `msgpack:"term"`
 	HighWatermark MetadataOffset    `msgpack:"high_watermark"`
 	Controllers   []ControllerState `msgpack:"controllers"`
+	// FencedBrokers are registered and not in service.
+	FencedBrokers []NodeID `msgpack:"fenced_brokers,omitempty"`
 }
 
 // ControllerState is one controller's progress. The times are milliseconds since 1970, or

@@ -19,6 +19,8 @@ func Enclose(request Request) *ForwardRequest {
 		return &ForwardRequest{DescribeControllers: request}
 	case *AlterControllersRequest:
 		return &ForwardRequest{AlterControllers: request}
+	case *UnregisterBrokerRequest:
+		return &ForwardRequest{UnregisterBroker: request}
 	}
 	return nil
 }
@@ -42,6 +44,8 @@ func (r *ForwardResponse) Enclosed() Response {
 		return r.DescribeControllers
 	case r.AlterControllers != nil:
 		return r.AlterControllers
+	case r.UnregisterBroker != nil:
+		return r.UnregisterBroker
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ type RaftRequest struct {
 	// Messages are in etcd raft's own encoding. A controller that has no vote sends none, to
 	// make itself known to the leader.
 	Messages [][]byte `msgpack:"messages"`
+	// Supersedes answers a controller of the cluster from whose remains the sender's was recovered.
+	Supersedes *UUID `msgpack:"supersedes,omitempty"`
 }
 
 // RaftResponse is never sent.

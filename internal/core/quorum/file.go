@@ -165,13 +165,17 @@ func (f *logFile) create(payload []byte) error {
 	return f.replace(payload)
 }
 
+func fileOf(payload []byte) []byte {
+	data := binary.BigEndian.AppendUint32([]byte(magic), formatVersion)
+	return appendFrame(data, int64(len(data)), payload)
+}
+
 // replace starts the file afresh with a write that holds a snapshot.
 func (f *logFile) replace(payload []byte) (err error) {
 	if err := f.close(nil); err != nil {
 		return err
 	}
-	data := binary.BigEndian.AppendUint32([]byte(magic), formatVersion)
-	if err := disk.WriteFile(f.fs, fileName, appendFrame(data, int64(len(data)), payload)); err != nil {
+	if err := disk.WriteFile(f.fs, fileName, fileOf(payload)); err != nil {
 		return err
 	}
 	f.file, err = f.fs.Open(fileName)

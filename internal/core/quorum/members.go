@@ -40,6 +40,8 @@ type roster struct {
 	Seats []proto.Node `msgpack:"seats"`
 	// Newcomers are the seats that have never had a voter.
 	Newcomers []proto.NodeID `msgpack:"newcomers,omitempty"`
+	// Supersedes are the clusters from whose remains this one was recovered, the latest last.
+	Supersedes []proto.UUID `msgpack:"supersedes,omitempty"`
 }
 
 // memberChange is the context of a raft conf change. It is stored.

@@ -176,6 +176,7 @@ func (q *Quorum) Receive(request *proto.RaftRequest) {
 	}
 	if request.ClusterID != q.roster.ClusterID {
 		q.noteForeign(request)
+		q.settleSuccession(request)
 		return
 	}
 	sender, p := memberOf(request.From), q.recognize(request.From)

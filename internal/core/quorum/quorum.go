@@ -59,6 +59,7 @@ type Quorum struct {
 	self    member
 	peers   []*peer // the others that it knows of
 	foreign map[proto.NodeID]proto.UUID
+	notices int // on their way to superseded controllers
 
 	file    *logFile
 	blank   bool // the file is known not to exist, and is not being made
@@ -109,7 +110,9 @@ func Start(env host.Env, options Options, machine Machine) *Quorum {
 func (q *Quorum) open() {
 	var found contents
 	q.job(host.JobMaintain, func() (err error) {
-		found, err = q.file.open()
+		if err = CheckNotSuperseded(q.file.fs); err == nil {
+			found, err = q.file.open()
+		}
 		return err
 	}, func() {
 		if found.tornBytes > 0 {

@@ -79,7 +79,7 @@ func (r *Replica) cleanedEverywhere() record.Offset {
 }
 
 func (r *Replica) compactionDue() (log.Dirt, bool) {
-	if !r.settings.Compact || r.paused || r.closed || r.uncleanable || len(r.repairs) > 0 {
+	if !r.settings.Compact || r.set.settings.CleanupPaused || r.paused || r.closed || r.uncleanable || len(r.repairs) > 0 {
 		return log.Dirt{}, false
 	}
 	dirt := r.log.Dirt(r.compaction())

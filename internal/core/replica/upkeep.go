@@ -52,8 +52,11 @@ func (r *Replica) flushIfOld() {
 	}
 }
 
+// CleanupPaused reports whether nothing may be deleted for its age or size, or because it is superseded.
+func (s *Set) CleanupPaused() bool { return s.settings.CleanupPaused }
+
 func (r *Replica) applyRetention() {
-	if !r.settings.Delete {
+	if !r.settings.Delete || r.set.settings.CleanupPaused {
 		return
 	}
 	from := r.log.Start()

@@ -61,6 +61,10 @@ func rootCommand() *cobra.Command {
 	for _, command := range []*cobra.Command{
 		configured(serveCommand()),
 		usersCommand(),
+		clusterCommand(),
+		backupCommand(),
+		restoreCommand(),
+		recoverQuorumCommand(),
 		salvageCommand(),
 		learnCommand(),
 		siteCommand(),

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,7 +12,6 @@ import (
 	"github.com/glasslog/glasslog/internal/core/log"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
-	"github.com/glasslog/glasslog/server/internal/osdisk"
 )
 
 type salvage struct {
@@ -33,7 +30,7 @@ What is cut out goes to a .damaged file beside its segment.
 
 Use it only when no other replica has those records: a running node repairs itself from one that does.`,
 		Args: noArguments,
-		RunE: action(func([]string) error { return s.run() }),
+		RunE: action(func([]string) error { return withStoppedNode(s.dir, s.run) }),
 	}
 	command.Flags().StringVar(&s.dir, "data", "", "the node's data `DIR`ectory (required)")
 	command.Flags().StringArrayVar(&s.partitions, "partition", nil, "only this `TOPIC-N`; may be repeated")
@@ -42,20 +39,8 @@ Use it only when no other replica has those records: a running node repairs itse
 	return command
 }
 
-func (s *salvage) run() (err error) {
-	if _, err := os.Stat(s.dir); err != nil {
-		return err
-	}
-	files, err := osdisk.Open(s.dir)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, files.(io.Closer).Close()) }()
-	dir, err := datadir.OpenExisting(files)
-	if err != nil {
-		return fmt.Errorf("--data %s: %w", s.dir, err)
-	}
-	defer func() { err = errors.Join(err, dir.Close()) }()
+func (s *salvage) run(dir *datadir.Dir) error {
+	files := dir.FS
 	for _, name := range s.partitions {
 		if _, err := files.List(name); err != nil {
 			return fmt.Errorf("--partition %s: give the name of a partition's directory, such as orders-0: %w", name, err)

@@ -94,3 +94,11 @@ func (p *plan) openDir(id proto.NodeID) (*datadir.Dir, error) {
 
 // closeDisk also closes the files that a halted machine left open.
 func closeDisk(files disk.FS) error { return files.(io.Closer).Close() }
+
+// CheckMembership finds what serve would refuse in a --data, --node-id and --peers.
+func CheckMembership(dir string, id int, peers map[int]string) error {
+	if dir == "" {
+		return errors.New("--data is required: name a directory to keep the logs in")
+	}
+	return (&plan{Options: Options{NodeID: id, Peers: peers}, broker: true, controller: true}).checkPeers()
+}

@@ -115,6 +115,7 @@ func checkShape(request proto.Request, response proto.Response) error {
 			checkForwarded(q.ReassignPartitions, r.ReassignPartitions),
 			checkForwarded(q.DescribeControllers, r.DescribeControllers),
 			checkForwarded(q.AlterControllers, r.AlterControllers),
+			checkForwarded(q.UnregisterBroker, r.UnregisterBroker),
 		)
 	}
 	return nil

@@ -1,0 +1,202 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/shell"
+	"github.com/glasslog/glasslog/server/internal/backup"
+	"github.com/glasslog/glasslog/server/internal/loop"
+	"github.com/glasslog/glasslog/server/internal/node"
+	"github.com/glasslog/glasslog/server/internal/osdisk"
+	"github.com/glasslog/glasslog/server/internal/recovery"
+)
+
+const (
+	standardStream   = "-"
+	copyNoticePeriod = 10 * time.Second
+)
+
+func backupCommand() *cobra.Command {
+	command := toolCommand(backupTool())
+	command.Aliases = nil // Kafka has no such tool
+	return command
+}
+
+func backupTool() shell.Command {
+	var path string
+	return shell.AdminCommand("backup", "Copy a running cluster's records, settings and group offsets into one file",
+		func(flags *pflag.FlagSet) []string {
+			flags.StringVar(&path, "file", "", "the `FILE` to create, or - for standard output (required)")
+			return []string{"file"}
+		},
+		func(cluster shell.Connection) error {
+			var manifest *backup.Manifest
+			said := time.Now()
+			err := writeWhole(path, func(w io.Writer) (err error) {
+				manifest, err = backup.Write(cluster, w, func(copied int64) {
+					if time.Since(said) >= copyNoticePeriod {
+						said = time.Now()
+						fmt.Fprintf(os.Stderr, "Copied %d MiB.\n", copied>>20)
+					}
+				})
+				return err
+			})
+			if err != nil {
+				return fmt.Errorf("No backup was made: %w", err)
+			}
+			fmt.Fprintf(os.Stderr, "The backup is complete: %s.\n", manifest.Summary())
+			return nil
+		})
+}
+
+// writeWhole gives a file its name only once it is complete and synced.
+func writeWhole(path string, write func(io.Writer) error) error {
+	buffered := func(file *os.File) error {
+		w := bufio.NewWriter(file)
+		if err := write(w); err != nil {
+			return err
+		}
+		return w.Flush()
+	}
+	if path == standardStream {
+		if term.IsTerminal(int(os.Stdout.Fd())) {
+			return errors.New("standard output is a terminal")
+		}
+		return buffered(os.Stdout)
+	}
+	if _, err := os.Lstat(path); err == nil || path == "" {
+		return fmt.Errorf("--file %q must name a file that does not exist yet", path)
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
+	if err != nil {
+		return err
+	}
+	if err = buffered(draft); err == nil {
+		err = draft.Sync()
+	}
+	if err = errors.Join(err, draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(draft.Name()))
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+type restore struct {
+	file, dir string
+	nodeID    int
+	peers     []string
+	dryRun    bool
+
+	target backup.Target
+}
+
+func restoreCommand() *cobra.Command {
+	var r restore
+	command := &cobra.Command{
+		Use:   "restore --file FILE --data DIR",
+		Short: "Make the data directory of a new cluster from a backup, or check one",
+		Long: `Make the data directory of a new cluster from a backup. That one node gets every record.
+The others in --peers start on empty directories, and copy theirs from it.`,
+		Args:    noArguments,
+		PreRunE: func(*cobra.Command, []string) error { return r.parse() },
+		RunE:    action(func([]string) error { return r.run() }),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&r.file, "file", "", "the backup `FILE`, or - for standard input (required)")
+	flags.StringVar(&r.dir, "data", "", "an empty data `DIR`ectory, created if it is missing")
+	flags.IntVar(&r.nodeID, "node-id", 0, "that node's id `N` (default 1)")
+	flags.StringSliceVar(&r.peers, "peers", nil, "the new cluster's nodes, each a broker and a controller, as `ID@HOST:PORT,...`")
+	flags.BoolVar(&r.dryRun, "dry-run", false, "only read the backup, and exit with 1 if it is cut off or damaged")
+	cobra.CheckErr(command.MarkFlagRequired("file"))
+	return command
+}
+
+func (r *restore) parse() error {
+	if r.dryRun {
+		return nil
+	}
+	peers, err := parsePeers(r.peers)
+	if err != nil {
+		return err
+	}
+	if err := node.CheckMembership(r.dir, r.nodeID, peers); err != nil {
+		return err
+	}
+	self := max(r.nodeID, 1)
+	r.target.Node = proto.Node{ID: proto.NodeID(self), Address: peers[self]}
+	for _, id := range slices.Sorted(maps.Keys(peers)) {
+		if id != self {
+			r.target.Others = append(r.target.Others, proto.Node{ID: proto.NodeID(id), Address: peers[id]})
+		}
+	}
+	return nil
+}
+
+func (r *restore) run() (err error) {
+	file := os.Stdin
+	if r.file != standardStream {
+		if file, err = os.Open(r.file); err != nil {
+			return err
+		}
+		defer file.Close()
+	}
+	if r.dryRun {
+		manifest, err := backup.Check(bufio.NewReader(file))
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.file, err)
+		}
+		fmt.Printf("The backup is complete: %s.\n", manifest.Summary())
+		return nil
+	}
+	files, err := osdisk.Open(r.dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, files.(io.Closer).Close()) }()
+	manifest, err := backup.Restore(bufio.NewReader(file), files, r.target, loop.NewRandom())
+	if err != nil {
+		return fmt.Errorf("%s was not restored to %s: %w", r.file, r.dir, err)
+	}
+	r.report(manifest)
+	return nil
+}
+
+func (r *restore) report(manifest *backup.Manifest) {
+	fmt.Printf("Restored %s.\n", manifest.Summary())
+	var given []string
+	for _, broker := range manifest.Brokers {
+		for _, setting := range broker.StartUp.List() {
+			given = append(given, setting.Name+"="+setting.Value)
+		}
+		for _, setting := range broker.Settings.List() {
+			if !r.target.Has(broker.ID) {
+				fmt.Printf("Left out, since there is no broker %d: its setting %s=%s\n", broker.ID, setting.Name, setting.Value)
+			}
+		}
+	}
+	fmt.Println("The brokers had these start-up settings. Give serve those that you chose:")
+	for _, setting := range slices.Compact(slices.Sorted(slices.Values(given))) {
+		fmt.Printf("    %s\n", setting)
+	}
+	fmt.Printf("Retention and compaction are paused until you remove the cluster default %s.\n", recovery.PauseSetting)
+}

@@ -1,0 +1,13 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/glasslog/glasslog/internal/core/shell"
+)
+
+func clusterCommand() *cobra.Command {
+	command := toolCommand(shell.ClusterCommand())
+	command.Short = "Wait for a cluster or check it; even out, drain or forget brokers"
+	return command
+}
