@@ -49,6 +49,7 @@
 "How long the cleaner rests when no log needs compacting.": "没有日志需要压实时，清理线程休息多久。"
 "The most memory that one compaction uses for keys, at 64 bytes each. A log with more keys takes several passes.": "一次压实最多用多少内存来存放 key，每个 key 占 64 字节。key 更多的日志要分几轮处理。"
 "Run compaction. Without it compacted topics, the internal ones too, grow for ever.": "启用压实。关闭后，compact 类型的 topic（包括内部 topic）会无限增长。"
+"Pause retention, compaction, the expiry of offsets and automatic unclean elections. restore and recover-quorum set it. Not a Kafka setting.": "暂停按保留策略删除、压实、offset 过期以及自动的 unclean 选举。restore 和 recover-quorum 会开启它。这不是 Kafka 的配置项。"
 "There is no pool of threads to size.": "这里没有需要调整大小的线程池。"
 "How often logs are checked against flush.ms. By default, never.": "每隔多久按 flush.ms 检查一次日志。默认从不检查。"
 "How often logs are checked for segments to delete.": "每隔多久检查一次有没有日志段需要删除。"

@@ -49,6 +49,8 @@ var rules = index(
 	on(clusterReaders[proto.DescribeLogDirsRequest]),
 	on(clusterReaders[proto.DescribeControllersRequest]),
 	on(clusterAdmins[proto.AlterControllersRequest]),
+	on(clusterAdmins[proto.UnregisterBrokerRequest]),
+	on(clusterAdmins[proto.HoldTransactionsRequest]),
 	on(clusterAdmins[proto.ElectLeadersRequest]),
 	on(clusterAdmins[proto.ReassignPartitionsRequest]),
 
