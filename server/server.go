@@ -25,8 +25,20 @@ type Options struct {
 	HTTP string
 	// HTTPHosts are further names by which callers may ask for /metrics and the console.
 	HTTPHosts []string
-	// Insecure allows listeners that are not on loopback. Every caller is then trusted.
+	// Insecure allows listeners that are not on loopback without UsersFile. Every caller is then trusted.
 	Insecure bool
+
+	// TLSCert and TLSKey name PEM files. With them every listener takes only TLS.
+	TLSCert, TLSKey string
+	// TLSCA names the PEM certificates that peers' are checked against, in place of the system's.
+	TLSCA string
+	// UsersFile names a file that `glasslog users` keeps. Clients must then log in, and may do only
+	// what it grants. Changes to it, and to the certificate, take effect while the server runs.
+	UsersFile string
+	// ClusterSecretFile names a file of 16 bytes or more, the same on every node, by which nodes
+	// know each other. With UsersFile and Peers it is required.
+	ClusterSecretFile string
+
 	// Config holds broker settings under Kafka's names. durability is safe unless set.
 	Config map[string]string
 

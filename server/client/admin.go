@@ -20,16 +20,16 @@ type Admin struct {
 
 // NewAdmin checks the options and returns an admin client.
 func NewAdmin(options Options) (*Admin, error) {
-	coreOptions, err := options.core()
+	setup, err := options.setup()
 	if err != nil {
 		return nil, err
 	}
-	settings, err := config.NewAdmin(options.Settings)
+	settings, err := config.NewAdmin(setup.settings)
 	if err != nil {
 		return nil, err
 	}
 	a := &Admin{}
-	a.loop = startLoop(func(env host.Env) { a.machine = core.NewAdmin(env, coreOptions, settings.APITimeout) })
+	a.loop = setup.startLoop(func(env host.Env) { a.machine = core.NewAdmin(env, setup.Options, settings.APITimeout) })
 	return a, nil
 }
 

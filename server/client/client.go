@@ -15,7 +15,9 @@ import (
 
 	"github.com/glasslog/glasslog/internal/codec"
 	core "github.com/glasslog/glasslog/internal/core/client"
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/loop"
 )
 
@@ -24,6 +26,8 @@ type Options struct {
 	// Bootstrap lists brokers as HOST:PORT. The others are found through any one of them.
 	Bootstrap []string
 	// Settings are named as in Kafka, such as "acks". One that is not honoured is an error.
+	// TLS and logins are among them: "security.protocol", "sasl.mechanism", "sasl.username",
+	// "sasl.password" and "ssl.truststore.location".
 	Settings map[string]string
 	// Partitioner, if set, places a Producer's records that name no partition. It returns a
 	// number below partitions, and is bound by the same rules as SendAsync's callback.
@@ -42,8 +46,15 @@ type Header struct {
 	Value []byte
 }
 
-func (o Options) core() (core.Options, error) {
-	options := core.Options{Codecs: codec.All, Partitioner: o.Partitioner}
+// setup is Options, checked and parted between the client's state machine and its loop.
+type setup struct {
+	core.Options
+	settings    config.Values
+	credentials auth.Credentials
+}
+
+func (o Options) setup() (options setup, err error) {
+	options.Options = core.Options{Codecs: codec.All, Partitioner: o.Partitioner}
 	if len(o.Bootstrap) == 0 {
 		return options, errors.New("Options.Bootstrap names no broker")
 	}
@@ -54,12 +65,13 @@ func (o Options) core() (core.Options, error) {
 		}
 		options.Bootstrap = append(options.Bootstrap, address)
 	}
-	return options, nil
+	options.credentials, options.settings, err = auth.ClientCredentials(o.Settings)
+	return options, err
 }
 
 // startLoop starts the goroutine on which a client's state machine lives.
-func startLoop(build func(host.Env)) *loop.Loop {
-	l := loop.New(loop.Options{})
+func (s setup) startLoop(build func(host.Env)) *loop.Loop {
+	l := loop.New(loop.Options{Credentials: s.credentials})
 	l.Post(func() { build(l) })
 	return l
 }

@@ -41,17 +41,17 @@ type Consumer struct {
 
 // NewConsumer checks the options and returns a consumer with nothing assigned.
 func NewConsumer(options Options) (*Consumer, error) {
-	coreOptions, err := options.core()
+	setup, err := options.setup()
 	if err != nil {
 		return nil, err
 	}
-	settings, err := config.NewConsumer(options.Settings)
+	settings, err := config.NewConsumer(setup.settings)
 	if err != nil {
 		return nil, err
 	}
 	c := &Consumer{polling: make(chan struct{}, 1), errands: make(chan func(), 1)}
-	coreOptions.OnCommit = func(_ []proto.Commit, err error) { c.commitErr = err }
-	c.loop = startLoop(func(env host.Env) { c.machine = core.NewConsumer(env, settings, coreOptions) })
+	setup.OnCommit = func(_ []proto.Commit, err error) { c.commitErr = err }
+	c.loop = setup.startLoop(func(env host.Env) { c.machine = core.NewConsumer(env, settings, setup.Options) })
 	return c, nil
 }
 

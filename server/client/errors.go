@@ -36,6 +36,14 @@ var (
 	ErrUnknownGroup      = coded(proto.GroupIDNotFound)
 	ErrGroupNotEmpty     = coded(proto.NonEmptyGroup)
 	ErrInstanceFenced    = coded(proto.FencedInstanceID)
+
+	// ErrAuthentication is a login that failed or is missing, or a certificate that is not trusted.
+	ErrAuthentication = coded(proto.AuthenticationFailed)
+	// These mean that the user lacks a right, which the message names.
+	ErrTopicDenied           = coded(proto.TopicAuthorizationFailed)
+	ErrGroupDenied           = coded(proto.GroupAuthorizationFailed)
+	ErrTransactionalIDDenied = coded(proto.TransactionalIDUnauthorized)
+	ErrClusterDenied         = coded(proto.ClusterAuthorizationFailed)
 )
 
 var (

@@ -45,16 +45,16 @@ type Producer struct {
 
 // NewProducer checks the options and returns a producer.
 func NewProducer(options Options) (*Producer, error) {
-	coreOptions, err := options.core()
+	setup, err := options.setup()
 	if err != nil {
 		return nil, err
 	}
-	settings, err := config.NewProducer(options.Settings)
+	settings, err := config.NewProducer(setup.settings)
 	if err != nil {
 		return nil, err
 	}
 	p := &Producer{}
-	p.loop = startLoop(func(env host.Env) { p.machine = core.NewProducer(env, settings, coreOptions) })
+	p.loop = setup.startLoop(func(env host.Env) { p.machine = core.NewProducer(env, settings, setup.Options) })
 	return p, nil
 }
 

@@ -20,9 +20,6 @@ import (
 	"github.com/glasslog/glasslog/server/internal/node"
 )
 
-// unbuiltFlags are refused, since ignoring one would leave a node open that was meant to be shut.
-var unbuiltFlags = []string{"tls-cert", "tls-key", "users", "cluster-secret-file"}
-
 var promises = map[string]string{
 	"safe":  "a write confirmed under acks=all survives a power cut on any one machine",
 	"kafka": "as in Kafka, writes are confirmed before they are synced, so a power cut can lose confirmed records",
@@ -57,17 +54,33 @@ func serveCommand() *cobra.Command {
 	flags.StringSliceVar(&f.Roles, "roles", nil, "this node's `ROLES` (default: broker,controller)")
 	flags.StringVar(&f.Advertise, "advertise", "", "tell clients to use `HOST:PORT` (default: where the node listens)")
 	flags.IntVar(&f.Brokers, "brokers", 1, "run a trial cluster of `N` nodes in this process, on consecutive ports")
-	flags.BoolVar(&f.Insecure, "insecure", false, "allow listening beyond loopback, and trust every caller")
-	for _, name := range unbuiltFlags {
-		flags.String(name, "", "not built yet: a `FILE` given here is refused")
+	for _, file := range f.securityFiles() {
+		flags.StringVar(file.path, file.flag, "", file.help)
 	}
+	flags.BoolVar(&f.Insecure, "insecure", false, "allow listening beyond loopback without --users, and trust every caller")
 	return command
 }
 
+type fileFlag struct {
+	path       *string
+	flag, help string
+}
+
+func (f *serveFlags) securityFiles() []fileFlag {
+	return []fileFlag{
+		{&f.TLSCert, "tls-cert", "take only TLS, HTTP included, with the certificate chain in this PEM `FILE`"},
+		{&f.TLSKey, "tls-key", "the certificate's private key, as a PEM `FILE`"},
+		{&f.TLSCA, "tls-ca", "check other nodes' certificates against this PEM `FILE` (default: the system's)"},
+		{&f.UsersFile, "users", "have clients log in as the users in this `FILE`, which glasslog users keeps"},
+		{&f.ClusterSecretFile, "cluster-secret-file", "a `FILE` with the secret by which the nodes know each other"},
+	}
+}
+
 func (f *serveFlags) parse(given func(flag string) bool) (err error) {
-	for _, name := range unbuiltFlags {
-		if given(name) {
-			return fmt.Errorf("--%s: TLS and authentication are not built yet", name)
+	for _, file := range f.securityFiles() {
+		// An unset variable in a script must not leave a node open that was meant to be shut.
+		if given(file.flag) && *file.path == "" {
+			return fmt.Errorf("--%s is empty", file.flag)
 		}
 	}
 	if f.Brokers < 1 {
@@ -151,7 +164,7 @@ func serve(options node.Options) error {
 	if address := group.HTTPAddr(); address != "" {
 		announceCourse(address)
 	}
-	if options.Insecure {
+	if options.Insecure && options.UsersFile == "" {
 		fmt.Println("With --insecure, anyone who can reach this node can read, write and delete everything.")
 	}
 	go announceReady(ctx, group)

@@ -10,8 +10,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/glasslog/glasslog/internal/codec"
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/shell"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/loop"
 )
 
@@ -37,6 +39,7 @@ func runTool(tool shell.Command, args []string) (exitCode int) {
 		Stderr: os.Stderr,
 		Open:   func(name string) (io.ReadCloser, error) { return os.Open(name) },
 		Codecs: codec.All,
+		Secure: t.secure,
 		Prompt: term.IsTerminal(int(os.Stdin.Fd())),
 	}, args)
 }
@@ -56,14 +59,21 @@ func firstSignal() <-chan struct{} {
 // terminal is a tool's driver and its standard input. An interrupt ends whichever of the two
 // the tool is waiting for, and the tool then winds up.
 type terminal struct {
-	loop      *loop.Loop
-	interrupt <-chan struct{}
-	buffer    []byte
-	ended     bool
+	loop        *loop.Loop
+	credentials auth.Credentials
+	interrupt   <-chan struct{}
+	buffer      []byte
+	ended       bool
 }
 
 func (t *terminal) Await(start func(host.Env, func())) error {
-	return t.loop.AwaitUnless(t.interrupt, start)
+	env := t.loop.With(t.credentials)
+	return t.loop.AwaitUnless(t.interrupt, func(_ host.Env, finish func()) { start(env, finish) })
+}
+
+func (t *terminal) secure(values config.Values) (rest config.Values, err error) {
+	t.credentials, rest, err = auth.ClientCredentials(values)
+	return rest, err
 }
 
 func (t *terminal) Read(p []byte) (int, error) {

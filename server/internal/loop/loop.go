@@ -16,6 +16,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/transport"
 )
 
@@ -30,17 +31,20 @@ var (
 type Options struct {
 	// Emit receives the machine's events on the loop, so it must be quick. It may be nil.
 	Emit func(event.Event)
+	// Credentials are what Dial connects with.
+	Credentials auth.Credentials
 }
 
 // Loop is the world of one machine, or of any number of clients.
 type Loop struct {
-	emit      func(event.Event)
-	random    *rand.Rand
-	origin    time.Time
-	now       host.Time
-	timers    timerHeap
-	timersSet uint64
-	pools     [len(workersByKind)]pool
+	emit        func(event.Event)
+	credentials auth.Credentials
+	random      *rand.Rand
+	origin      time.Time
+	now         host.Time
+	timers      timerHeap
+	timersSet   uint64
+	pools       [len(workersByKind)]pool
 
 	wake    chan struct{}
 	done    chan struct{}
@@ -56,12 +60,13 @@ type Loop struct {
 // New starts a loop. It must be closed.
 func New(options Options) *Loop {
 	l := &Loop{
-		emit:   options.Emit,
-		random: NewRandom(),
-		origin: time.Now(),
-		wake:   make(chan struct{}, 1),
-		done:   make(chan struct{}),
-		conns:  map[*transport.Outbound]struct{}{},
+		emit:        options.Emit,
+		credentials: options.Credentials,
+		random:      NewRandom(),
+		origin:      time.Now(),
+		wake:        make(chan struct{}, 1),
+		done:        make(chan struct{}),
+		conns:       map[*transport.Outbound]struct{}{},
 	}
 	go l.run()
 	return l
@@ -167,7 +172,24 @@ func (l *Loop) Emit(e event.Event) {
 
 // Dial connects over TCP.
 func (l *Loop) Dial(address string, broken func(error)) host.Conn {
+	return l.dial(l.credentials, address, broken)
+}
+
+// With is the loop, but for connecting with other credentials.
+func (l *Loop) With(credentials auth.Credentials) host.Env { return dialer{l, credentials} }
+
+type dialer struct {
+	*Loop
+	credentials auth.Credentials
+}
+
+func (d dialer) Dial(address string, broken func(error)) host.Conn {
+	return d.dial(d.credentials, address, broken)
+}
+
+func (l *Loop) dial(credentials auth.Credentials, address string, broken func(error)) host.Conn {
 	conn := transport.NewOutbound(address, l.Post, broken)
+	conn.Credentials = credentials
 	l.mutex.Lock()
 	l.conns[conn] = struct{}{}
 	l.mutex.Unlock()

@@ -49,7 +49,7 @@ type Group struct {
 // node's own.
 func Start(ctx context.Context, options Options, pages http.Handler) (*Group, error) {
 	return start(ctx, options, pages, func(p *plan, index int) (net.Listener, error) {
-		return listen("--listen", p.Listen, index, p.Insecure)
+		return listen("--listen", p.Listen, index, p.mayExpose())
 	})
 }
 
@@ -93,6 +93,7 @@ func start(ctx context.Context, options Options, pages http.Handler, bind binder
 	if g.web != nil {
 		g.web.Serve(g.routes(pages), p.Logger)
 	}
+	g.warnOfSecurity()
 	go g.supervise()
 	return g, nil
 }
@@ -118,9 +119,10 @@ func (g *Group) acquire(ctx context.Context, hostname string, bind binder) (err 
 		n.Address = p.advertised(i, n.listener, hostname)
 	}
 	if p.HTTP != "" {
-		if g.web, err = ListenWeb(p.HTTP, p.Insecure); err != nil {
+		if g.web, err = ListenWeb(p.HTTP, p.mayExpose()); err != nil {
 			return err
 		}
+		g.web.tls = p.authority.ServerTLS()
 	}
 	return ctx.Err()
 }
@@ -147,6 +149,7 @@ func (g *Group) supervise() {
 		})
 	}
 	watchers.Go(g.warnOfAdvertised)
+	watchers.Go(func() { g.plan.authority.Follow(g.stopping, g.plan.Logger) })
 	<-g.stopping.Done()
 	g.err = errors.Join(stopAll(g.brokers), stopAll(g.controllers), g.release())
 	watchers.Wait()

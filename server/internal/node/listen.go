@@ -9,8 +9,8 @@ import (
 )
 
 // resolve turns the address that a flag gave into one to bind. Anything but loopback is
-// refused unless insecure.
-func resolve(flag, address string, insecure bool) (*net.TCPAddr, error) {
+// refused unless mayExpose.
+func resolve(flag, address string, mayExpose bool) (*net.TCPAddr, error) {
 	if _, _, err := splitAddress(flag, address); err != nil {
 		return nil, err
 	}
@@ -18,16 +18,16 @@ func resolve(flag, address string, insecure bool) (*net.TCPAddr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
-	if !resolved.IP.IsLoopback() && !insecure {
-		return nil, fmt.Errorf("%s: %s is not a loopback address, and there is no authentication yet; "+
-			"add --insecure to trust everyone who can reach it", flag, address)
+	if !resolved.IP.IsLoopback() && !mayExpose {
+		return nil, fmt.Errorf("%s: %s is not a loopback address, and nobody would have to log in; "+
+			"use serve --users, or add --insecure to trust everyone who can reach it", flag, address)
 	}
 	return resolved, nil
 }
 
 // listen binds the port that is offset after the address's own. Port 0 picks a free one.
-func listen(flag, address string, offset int, insecure bool) (net.Listener, error) {
-	resolved, err := resolve(flag, address, insecure)
+func listen(flag, address string, offset int, mayExpose bool) (net.Listener, error) {
+	resolved, err := resolve(flag, address, mayExpose)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
-	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/eventlog"
 	"github.com/glasslog/glasslog/server/internal/loop"
 	"github.com/glasslog/glasslog/server/internal/transport"
@@ -50,20 +49,20 @@ type engine interface {
 func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 	n.log = eventlog.New(p.Logger.With("node", int(n.ID)))
 	n.watch, n.witness = newWatch(p, n), newWitness(p, n)
-	options := transport.Options{Codecs: codec.All, Limits: transport.LimitsFor(p.memory), Warn: n.log.Warn}
+	options := transport.Options{Codecs: codec.All, Limits: transport.LimitsFor(p.memory), Authority: p.authority, Warn: n.log.Warn}
 	options.Limits.Idle = config.Layers{Static: p.static}.ForBroker().ConnectionIdle
 	if p.controller && slices.ContainsFunc(controllers, func(c proto.Node) bool { return c.ID == n.ID }) {
 		peers := controllers
 		if len(p.peers) == 0 && len(peers) == 1 {
 			peers = []proto.Node{n.Node} // as controllers that join later will reach it
 		}
-		n.controller = n.newMachine("controller", func(env host.Env) engine {
+		n.controller = n.newMachine(p, "controller", func(env host.Env) engine {
 			return controller.Start(env, controller.Options{Dir: n.dir, Peers: peers, Static: p.static, MaxPartitions: p.partitions()})
 		})
 		options.Controller = n.serving(n.controller)
 	}
 	if p.broker {
-		n.broker = n.newMachine("broker", func(env host.Env) engine {
+		n.broker = n.newMachine(p, "broker", func(env host.Env) engine {
 			return broker.Start(env, broker.Options{
 				Dir: n.dir, Address: n.Address, Machine: machineID(hostname),
 				Controllers: controllers, Static: p.static, Codecs: codec.All, CoordinatorBytes: p.coordinatorBytes(),
@@ -85,14 +84,12 @@ func (n *node) emit(e event.Event) {
 	n.witness.event(e)
 }
 
-func (n *node) newMachine(role string, start func(host.Env) engine) *machine {
-	m := &machine{name: fmt.Sprintf("%s %d", role, n.ID), loop: loop.New(loop.Options{Emit: n.emit})}
-	m.loop.Post(func() { m.engine = start(m.loop) })
+func (n *node) newMachine(p *plan, role string, start func(host.Env) engine) *machine {
+	options := loop.Options{Emit: n.emit, Credentials: p.authority.NodeCredentials()}
+	m := &machine{name: fmt.Sprintf("%s %d", role, n.ID), loop: loop.New(options)}
+	m.loop.Post(func() { m.engine = start(amongPeers{m.loop, n.log}) })
 	return m
 }
-
-// as gives clients on l that reach the cluster with a principal's rights and no others.
-func (g *Group) as(_ *auth.Principal, l *loop.Loop) host.Env { return l }
 
 // release frees what the node holds, however far it got. Its machines have stopped.
 func (n *node) release() error {

@@ -26,12 +26,18 @@ type Options struct {
 	HTTP      string
 	HTTPHosts []string
 	Insecure  bool
-	Config    map[string]string
-	Brokers   int
-	Peers     map[int]string
-	NodeID    int
-	Roles     []string
-	Logger    *slog.Logger
+
+	TLSCert, TLSKey   string
+	TLSCA             string
+	UsersFile         string
+	ClusterSecretFile string
+
+	Config  map[string]string
+	Brokers int
+	Peers   map[int]string
+	NodeID  int
+	Roles   []string
+	Logger  *slog.Logger
 }
 
 const (
@@ -62,11 +68,11 @@ func (o Options) Check() error {
 }
 
 func newPlan(options Options) (*plan, error) {
-	p := &plan{Options: options, authority: &auth.Authority{}}
+	p := &plan{Options: options}
 	if p.DataDir == "" {
 		return nil, errors.New("--data is required: name a directory to keep the logs in")
 	}
-	for _, step := range []func() error{p.checkRoles, p.checkPeers, p.checkTrial, p.checkAdvertise, p.checkSettings, p.checkMemory} {
+	for _, step := range []func() error{p.checkRoles, p.checkPeers, p.checkTrial, p.checkAdvertise, p.checkSettings, p.checkMemory, p.checkSecurity} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -74,11 +80,11 @@ func newPlan(options Options) (*plan, error) {
 	p.NodeID, p.Brokers = cmp.Or(p.NodeID, 1), cmp.Or(p.Brokers, 1)
 	p.Listen = cmp.Or(p.Listen, p.Peers[p.NodeID], defaultListen)
 	p.Logger = cmp.Or(p.Logger, slog.New(slog.DiscardHandler))
-	if _, err := resolve("--listen", p.Listen, p.Insecure); err != nil {
+	if _, err := resolve("--listen", p.Listen, p.mayExpose()); err != nil {
 		return nil, err
 	}
 	if p.HTTP != "" {
-		if _, err := resolve("--http", p.HTTP, p.Insecure); err != nil {
+		if _, err := resolve("--http", p.HTTP, p.mayExpose()); err != nil {
 			return nil, err
 		}
 	}

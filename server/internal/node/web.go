@@ -1,6 +1,7 @@
 package node
 
 import (
+	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"net"
@@ -19,13 +20,14 @@ const (
 // Web is an HTTP listener, with limits on what its callers can hold.
 type Web struct {
 	listener net.Listener
+	tls      *tls.Config // nil for plain HTTP
 	server   *http.Server
 	serving  sync.WaitGroup
 }
 
 // ListenWeb binds the address that --http gave.
-func ListenWeb(address string, insecure bool) (*Web, error) {
-	listener, err := listen("--http", address, 0, insecure)
+func ListenWeb(address string, mayExpose bool) (*Web, error) {
+	listener, err := listen("--http", address, 0, mayExpose)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +47,12 @@ func (w *Web) Serve(handler http.Handler, logger *slog.Logger) {
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 	}
+	listener := netutil.LimitListener(w.listener, webConnections)
+	if w.tls != nil {
+		listener = tls.NewListener(listener, w.tls)
+	}
 	w.serving.Go(func() {
-		_ = w.server.Serve(netutil.LimitListener(w.listener, webConnections)) // it retries until Close
+		_ = w.server.Serve(listener) // it retries until Close
 	})
 }
 

@@ -29,7 +29,9 @@ func (s *Server) admit(socket net.Conn) {
 	case s.nodes >= s.Limits.NodeConnections:
 		// One small write to a new socket never blocks, so this needs no goroutine.
 		c.finish(s.full())
-		c.write()
+		if s.tls == nil {
+			c.write()
+		}
 		c.drop()
 		return
 	default:

@@ -5,6 +5,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/server/internal/wire"
 )
@@ -37,7 +38,10 @@ func (c *inbound) serve(data []byte, bytes int) error {
 		c.release(x.bytes, 1)
 		return short
 	}
-	if full := c.seat(err == nil && x.request.API().Route != proto.ClientToBroker); full != nil {
+	if request, ok := x.request.(*wire.LoginRequest); ok {
+		return x.logIn(request)
+	}
+	if full := c.seat(err == nil && c.caller.IsPeer() && x.request.API().Route != proto.ClientToBroker); full != nil {
 		c.release(x.bytes, 1)
 		return violation{full}
 	}
@@ -72,19 +76,23 @@ func (x *call) Hangup() {
 // dispatch passes the call to the loop of the machine that serves it.
 func (x *call) dispatch() error {
 	server := x.conn.server
-	machine, err := server.machineFor(x.request.API())
-	if err != nil {
-		return err
-	}
-	server.check(x.request)
 	x.conn.hurry(x.request)
 	if fetch, ok := x.request.(*proto.FetchRequest); ok && !x.header.Raw {
 		// Its batches will be read into memory.
 		fetch.MaxBytes = min(fetch.MaxBytes, int32(server.Limits.PlainBytes))
 	}
+	allowed := x.conn.screen(x)
+	if allowed == nil {
+		return nil
+	}
+	machine, err := server.machineFor(x.request.API())
+	if err != nil {
+		return err
+	}
+	server.check(allowed.Request())
 	if _, produce := x.request.(*proto.ProduceRequest); !produce && x.request.API().Route == proto.ClientToBroker {
-		x.handleInTurn(machine)
-	} else if !machine.Post(func() { machine.Handler.Handle(x) }) {
+		x.handleInTurn(machine, allowed)
+	} else if !machine.Post(func() { machine.Handler.Handle(allowed) }) {
 		x.Hangup()
 	}
 	return nil
@@ -92,9 +100,9 @@ func (x *call) dispatch() error {
 
 // handleInTurn waits until the loop has taken the call up. A small request can cost the loop much,
 // so a caller that has sent a hundred gets no more turns than one that has sent one.
-func (x *call) handleInTurn(machine Machine) {
+func (x *call) handleInTurn(machine Machine, allowed host.Call) {
 	taken := make(chan struct{})
-	if !machine.Post(func() { machine.Handler.Handle(x); close(taken) }) {
+	if !machine.Post(func() { machine.Handler.Handle(allowed); close(taken) }) {
 		x.Hangup()
 		return
 	}

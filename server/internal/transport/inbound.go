@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/kafka"
 	"github.com/glasslog/glasslog/server/internal/wire"
 )
@@ -37,6 +39,11 @@ type outgoing interface {
 type inbound struct {
 	server *Server
 	socket net.Conn
+	stream net.Conn        // the socket or, from before the writer starts, TLS over it
+	alive  context.Context // until it is dropped
+	kill   context.CancelFunc
+	caller *auth.Principal // belongs to the reader
+	login  login
 	kafka  bool // it speaks Kafka's protocol, which has no way to say farewell
 	// onTrial and ofNode belong to the reader. onTrial ends a connection that came in past the limit.
 	onTrial *time.Timer
@@ -57,20 +64,28 @@ type inbound struct {
 }
 
 func newInbound(server *Server, socket net.Conn) *inbound {
-	c := &inbound{server: server, socket: socket, emptied: time.Now()}
+	c := &inbound{server: server, socket: socket, stream: socket, caller: server.Authority.Stranger(), emptied: time.Now()}
+	c.alive, c.kill = context.WithCancel(context.Background())
 	c.room.L, c.work.L = &c.mutex, &c.mutex
 	return c
 }
 
 // From is the caller's host.
 func (c *inbound) From() string {
-	host, _, _ := net.SplitHostPort(c.socket.RemoteAddr().String())
+	host, _, _ := net.SplitHostPort(c.remote())
 	return host
 }
 
+func (c *inbound) remote() string { return c.socket.RemoteAddr().String() }
+
 func (c *inbound) run() {
 	defer c.drop()
-	frames := newFrameReader(c.socket, c.server.Limits.RequestBytes, c.server.Limits.Stall)
+	c.expectLogin()
+	defer c.stopExpecting()
+	if !c.secure() {
+		return
+	}
+	frames := newFrameReader(c.stream, c.frameLimit(), c.server.Limits.Stall)
 	version, ok := c.greet(frames)
 	if !ok {
 		return
@@ -101,10 +116,15 @@ func (c *inbound) run() {
 	}
 	writer.Wait() // which fixes the farewell
 	if c.farewell != nil {
-		// Closing with input unread would reset the connection, and could lose the farewell.
-		_ = c.socket.SetReadDeadline(time.Now().Add(closeLinger))
-		_, _ = io.Copy(io.Discard, c.socket)
+		c.linger()
 	}
+}
+
+// linger takes what the caller still sends. Closing with input unread would reset the
+// connection, and could lose the farewell.
+func (c *inbound) linger() {
+	_ = c.socket.SetReadDeadline(time.Now().Add(closeLinger))
+	_, _ = io.Copy(io.Discard, c.socket)
 }
 
 // closeWhenIdle watches the connection until stop is called.
@@ -165,6 +185,7 @@ func (c *inbound) read(frames *frameReader, serve func(frame []byte, bytes int) 
 		return reserve(bytes)
 	}
 	for c.awaitRoom() {
+		frames.limit = c.frameLimit()
 		frame, err := frames.next()
 		if c.reading.stop(); err == nil {
 			err = reserve(callOverhead)
@@ -186,7 +207,7 @@ func (c *inbound) read(frames *frameReader, serve func(frame []byte, bytes int) 
 
 // write sends responses as they become ready, until the connection has no more.
 func (c *inbound) write() {
-	w := &frameWriter{socket: c.socket, stall: c.server.Limits.Stall}
+	w := &frameWriter{socket: c.stream, stall: c.server.Limits.Stall}
 	for batch := c.awaitReady(); len(batch) > 0; batch = c.awaitReady() {
 		var err error
 		bytes := 0
@@ -211,7 +232,7 @@ func (c *inbound) write() {
 	farewell := c.farewell
 	c.state = max(c.state, finishing)
 	c.mutex.Unlock()
-	half, ok := c.socket.(interface{ CloseWrite() error })
+	half, ok := c.stream.(interface{ CloseWrite() error })
 	if farewell == nil || !ok {
 		c.drop()
 		return
@@ -299,6 +320,7 @@ func (c *inbound) finish(cause error) {
 // drop ends the connection at once.
 func (c *inbound) drop() {
 	c.advance(dropped)
+	c.kill()
 	_ = c.socket.Close() // also when it is closed already
 	for _, x := range c.awaitReady() {
 		c.release(x.weight(), 1)
@@ -327,5 +349,5 @@ func (c *inbound) setReadDeadline(deadline time.Time) bool {
 }
 
 func (c *inbound) warn(message string, args ...any) {
-	c.server.Warn(message, append(args, "remote", c.socket.RemoteAddr().String())...)
+	c.server.Warn(message, append(args, "remote", c.remote())...)
 }

@@ -3,6 +3,7 @@ package transport
 import (
 	"errors"
 	"net"
+	"sync"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/server/internal/kafka"
@@ -17,16 +18,22 @@ import (
 type kafkaConn struct {
 	*inbound
 	line []*production // not yet handed to the writer; guarded by the connection's mutex
+	// answering keeps replies in line, which come from the loop and, if refused, from the reader.
+	answering sync.Mutex
+	sasl      *kafka.Login
 }
 
 // serve takes one frame, for which bytes are held.
 func (c *kafkaConn) serve(frame []byte, bytes int) error {
-	request, err := kafka.Parse(frame)
-	if err == nil {
-		err = c.seat(false)
-	}
+	err := c.seat(false)
 	if err == nil && c.server.Broker.Handler == nil {
 		err = errors.New("this node is only a controller, and Kafka's clients must connect to a broker")
+	}
+	var request *kafka.Request
+	if err == nil && c.caller.Nobody() {
+		return c.logIn(frame, bytes)
+	} else if err == nil {
+		request, err = kafka.Parse(frame)
 	}
 	switch {
 	case err != nil:
@@ -45,7 +52,7 @@ func (c *kafkaConn) serve(frame []byte, bytes int) error {
 func (c *kafkaConn) answer(request *kafka.Request, bytes int) error {
 	c.awaitTurn()
 	work := 0
-	request.Reserve = c.reserver(&work)
+	request.Reserve, request.Caller = c.reserver(&work), c.caller
 	response, err := request.Serve(c.ask)
 	if c.release(work, 0); err == nil {
 		weight := response.Weight()
@@ -73,7 +80,8 @@ func (c *kafkaConn) awaitTurn() {
 func (c *kafkaConn) ask(request proto.Request) proto.Response {
 	c.hurry(request)
 	x := &question{inbound: c.inbound, request: request, answer: make(chan proto.Response, 1)}
-	if broker := c.server.Broker; !c.is(open) || !broker.Post(func() { broker.Handler.Handle(x) }) {
+	allowed := c.screen(x)
+	if broker := c.server.Broker; allowed != nil && (!c.is(open) || !broker.Post(func() { broker.Handler.Handle(allowed) })) {
 		return nil
 	}
 	select {
@@ -127,13 +135,17 @@ func (c *kafkaConn) produce(request *kafka.Request, bytes int) error {
 		return err
 	}
 	x := &production{kafkaConn: c, produce: produce, bytes: bytes}
-	c.server.check(x.Request())
 	if !proto.OneWay(x.Request()) {
 		c.mutex.Lock()
 		c.line = append(c.line, x)
 		c.mutex.Unlock()
 	}
-	if broker := c.server.Broker; !broker.Post(func() { broker.Handler.Handle(x) }) {
+	allowed := c.screen(x)
+	if allowed == nil {
+		return nil
+	}
+	c.server.check(allowed.Request())
+	if broker := c.server.Broker; !broker.Post(func() { broker.Handler.Handle(allowed) }) {
 		x.Hangup()
 		return net.ErrClosed
 	}
@@ -152,6 +164,8 @@ func (x *production) Reply(response proto.Response) {
 		x.release(x.bytes, 1)
 		return
 	}
+	x.answering.Lock()
+	defer x.answering.Unlock()
 	x.mutex.Lock()
 	x.response = response
 	var due []*production

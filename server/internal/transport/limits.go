@@ -16,6 +16,10 @@ type Limits struct {
 	Trial                        time.Duration
 	// Handshake is the time in which a connection must name its protocol.
 	Handshake time.Duration
+	// Login is the time in which it must log in, if the node has users. Until then its frames
+	// may have LoginBytes, and one address may have Strangers such connections.
+	Login                 time.Duration
+	LoginBytes, Strangers int
 	// Stall is the time in which each MiB of a frame that has begun must arrive, or be read.
 	Stall time.Duration
 	// Idle is how long a connection may have nothing under way.
@@ -46,6 +50,9 @@ func LimitsFor(memory int) Limits {
 		NodeConnections: min(512, max(32, memory/(4<<20))),
 		Trial:           time.Second,
 		Handshake:       10 * time.Second,
+		Login:           10 * time.Second,
+		LoginBytes:      16 << 10,
+		Strangers:       min(4096, memory/(512<<10)) / 4,
 		Stall:           30 * time.Second,
 		Idle:            10 * time.Minute,
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/wire"
 )
 
@@ -17,14 +18,19 @@ const (
 	dialTimeout = 10 * time.Second // Kafka's socket.connection.setup.timeout.ms
 	dialStall   = 30 * time.Second
 	// closeLinger is how long a closed connection may take to send what it had queued.
-	closeLinger = time.Second
-	maxUnsent   = 16_384
+	closeLinger        = time.Second
+	maxUnsent          = 16_384
+	maxLoginReplyBytes = 16 << 10
 )
 
 var errClosed = errors.New("the connection was closed")
 
 // Outbound is a connection to a node. It is a host.Conn: Send and Close belong to the loop.
 type Outbound struct {
+	// Credentials may be set before Run. If the node or its certificate refuses them, the
+	// connection breaks with a *proto.Error, and no request has been carried out.
+	Credentials auth.Credentials
+
 	address string
 	post    func(func()) bool
 	broken  func(error)
@@ -96,20 +102,10 @@ func (c *Outbound) Abort() {
 
 // Run connects and carries frames. It returns when the connection has ended.
 func (c *Outbound) Run() {
-	dialer := net.Dialer{Timeout: dialTimeout}
-	socket, err := dialer.DialContext(c.ctx, "tcp", c.address)
-	if err != nil {
-		c.abort(err)
-	} else {
-		var both sync.WaitGroup
-		both.Go(func() { c.abort(c.read(socket)) })
-		both.Go(func() { c.abort(c.write(socket)) })
-		<-c.ctx.Done()
-		_ = socket.Close() // the cause is already known
-		both.Wait()
-	}
+	c.abort(c.carry())
 	cause := context.Cause(c.ctx)
-	if _, named := errors.AsType[*net.OpError](cause); !named {
+	_, named := errors.AsType[*net.OpError](cause)
+	if _, denied := errors.AsType[*proto.Error](cause); !named && !denied {
 		cause = fmt.Errorf("connection to %s: %w", c.address, cause)
 	}
 	c.post(func() {
@@ -120,8 +116,38 @@ func (c *Outbound) Run() {
 	})
 }
 
-func (c *Outbound) write(socket net.Conn) error {
-	w := &frameWriter{socket: socket, stall: dialStall, buffer: append([]byte(wire.Magic), wire.Version)}
+func (c *Outbound) carry() error {
+	setup, cancel := context.WithTimeout(c.ctx, dialTimeout)
+	defer cancel()
+	socket, err := new(net.Dialer).DialContext(setup, "tcp", c.address)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	keep := context.AfterFunc(setup, func() { _ = socket.Close() })
+	stream, err := c.secure(socket)
+	r := newFrameReader(stream, maxLoginReplyBytes, dialStall)
+	w := &frameWriter{socket: stream, stall: dialStall, buffer: append([]byte(wire.Magic), wire.Version)}
+	if err == nil {
+		err = c.logIn(r, w)
+	}
+	if !keep() {
+		return fmt.Errorf("it was not set up within %s", dialTimeout) // or else the cause is already known
+	}
+	if err != nil {
+		return err
+	}
+	r.limit = wire.MaxResponseBytes
+	var both sync.WaitGroup
+	both.Go(func() { c.abort(c.read(r)) })
+	both.Go(func() { c.abort(c.write(w)) })
+	<-c.ctx.Done()
+	_ = socket.Close() // the cause is already known
+	both.Wait()
+	return nil
+}
+
+func (c *Outbound) write(w *frameWriter) error {
 	for {
 		c.mutex.Lock()
 		batch, closing := c.unsent, c.closing
@@ -156,30 +182,46 @@ func (c *Outbound) write(socket net.Conn) error {
 	}
 }
 
-func (c *Outbound) read(socket net.Conn) error {
-	r := newFrameReader(socket, wire.MaxResponseBytes, dialStall)
+func nextFrame(r *frameReader) (wire.Frame, error) {
+	data, err := r.next()
+	if errors.Is(err, io.EOF) {
+		return wire.Frame{}, errors.New("the node closed it")
+	}
+	if err != nil {
+		return wire.Frame{}, err
+	}
+	frame, err := wire.Parse(data)
+	if err != nil {
+		return wire.Frame{}, fmt.Errorf("malformed response: %w", err)
+	}
+	return frame, nil
+}
+
+// farewellOf gives the cause in a frame that answers no request.
+func farewellOf(frame *wire.Frame) error {
+	switch refusal := frame.Refusal(); {
+	case refusal == nil:
+		return fmt.Errorf("the node answered request %d, which awaits no response", frame.ID)
+	case proto.StatusOf(refusal, proto.InvalidRequest).Code == proto.AuthenticationFailed:
+		return refusal // which a node says only if it has read no request
+	default:
+		// Not wrapped: its code would pass for the outcome of the requests still owed.
+		return errors.New(refusal.Error())
+	}
+}
+
+func (c *Outbound) read(r *frameReader) error {
 	for {
-		data, err := r.next()
-		if errors.Is(err, io.EOF) {
-			return errors.New("the node closed it")
-		}
+		frame, err := nextFrame(r)
 		if err != nil {
 			return err
-		}
-		frame, err := wire.Parse(data)
-		if err != nil {
-			return fmt.Errorf("malformed response: %w", err)
 		}
 		c.mutex.Lock()
 		x := c.owed[frame.ID]
 		delete(c.owed, frame.ID)
 		c.mutex.Unlock()
 		if x == nil {
-			// Not wrapped: its code would pass for the outcome of the requests still owed.
-			if refusal := frame.Refusal(); refusal != nil {
-				return errors.New(refusal.Error())
-			}
-			return fmt.Errorf("the node answered request %d, which awaits no response", frame.ID)
+			return farewellOf(&frame)
 		}
 		response, err := frame.Response(x.request)
 		if err != nil {

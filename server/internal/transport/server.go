@@ -1,6 +1,8 @@
 package transport
 
 import (
+	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -11,6 +13,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
+	"github.com/glasslog/glasslog/server/internal/auth"
 )
 
 const acceptBackoff = 100 * time.Millisecond
@@ -26,6 +29,8 @@ type Options struct {
 	Broker, Controller Machine
 	Codecs             record.Codecs
 	Limits             Limits
+	// Authority says who callers are, and has the certificate. Nil trusts everyone.
+	Authority *auth.Authority
 	// Warn logs a line in the manner of slog. It must not block.
 	Warn func(message string, args ...any)
 }
@@ -34,6 +39,7 @@ type Options struct {
 type Server struct {
 	Options
 	listener net.Listener
+	tls      *tls.Config   // nil for plain TCP
 	held     atomic.Int64  // bytes, over all connections
 	crowding chan struct{} // wakes relieve
 	// Decompressing can take far more memory than a frame, so few may do it at once.
@@ -43,12 +49,16 @@ type Server struct {
 	goroutines sync.WaitGroup
 	mutex      sync.Mutex
 	conns      map[*inbound]struct{} // nil once closed
+	strangers  map[string][]*inbound // of conns, those that have yet to log in: by source, oldest first
 	seats
 }
 
 // Serve starts accepting from listener, which it then owns.
 func Serve(listener net.Listener, options Options) *Server {
+	options.Authority = cmp.Or(options.Authority, &auth.Authority{})
 	s := &Server{
+		tls:       options.Authority.ServerTLS(),
+		strangers: map[string][]*inbound{},
 		Options:   options,
 		listener:  listener,
 		checking:  make(chan struct{}, options.Limits.Unpackers),
