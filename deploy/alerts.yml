@@ -100,3 +100,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Group {{ $labels.group }} is far behind in {{ $labels.topic }}, and losing ground"
+
+      - alert: GlasslogCertificateExpiring
+        expr: (glasslog_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate of {{ $labels.instance }} runs out within two weeks"

@@ -176,3 +176,16 @@ tests:
         exp_alerts:
           - exp_labels: {job: glasslog, group: slow, topic: t, severity: warning}
             exp_annotations: {summary: 'Group slow is far behind in t, and losing ground'}
+
+  - name: a certificate has two weeks and five minutes left, and another node has none
+    interval: 1m
+    input_series:
+      - {series: 'glasslog_certificate_expiry_timestamp_seconds{job="glasslog",instance="a:8080"}', values: '1209900x10'}
+      - {series: 'glasslog_certificate_expiry_timestamp_seconds{job="glasslog",instance="b:8080"}', values: '0x10'}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: GlasslogCertificateExpiring}
+      - eval_time: 6m
+        alertname: GlasslogCertificateExpiring
+        exp_alerts:
+          - exp_labels: {job: glasslog, instance: "a:8080", severity: warning}
+            exp_annotations: {summary: 'The certificate of a:8080 runs out within two weeks'}

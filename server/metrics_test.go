@@ -159,6 +159,7 @@ func BenchmarkScrape(b *testing.B) {
 		check(b, admin.SetGroupOffsets(deadline(b), fmt.Sprint("g", group), offsets))
 	}
 	awaitSum(b, s, `glasslog_logs.*"open"`, exactly(partitions+9))
+	awaitSum(b, s, `glasslog_groups`, exactly(10))
 	text := ""
 	for b.Loop() {
 		text = metricsOf(b, s)

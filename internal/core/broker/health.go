@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"github.com/glasslog/glasslog/internal/core/group"
 	"github.com/glasslog/glasslog/internal/core/metadata"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/replica"
@@ -66,3 +67,6 @@ func CensusOf(b *Broker) replica.Census {
 
 // ImageOf is the metadata that the broker has applied. It is good until the next input, and read-only.
 func ImageOf(b *Broker) *metadata.Image { return b.image }
+
+// GroupsOf is nil until the broker has read its directory.
+func GroupsOf(b *Broker) *group.Coordinator { return b.groups }

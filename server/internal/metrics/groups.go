@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/glasslog/glasslog/internal/core/group"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
-	"github.com/glasslog/glasslog/internal/core/view"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // Groups is the groups that a broker coordinates.
 type Groups struct {
-	All []view.Group
+	All []group.Tally
 	// Ends has the high watermark of each partition whose leader gave it.
 	Ends map[proto.TopicPartition]record.Offset
 }
@@ -33,12 +33,12 @@ func (g *Groups) collect(out sink) {
 	states := map[proto.GroupState]int64{proto.GroupStable: 0}
 	lags, members := map[reader]int64{}, map[string]int64{}
 	var unknown int64
-	for _, group := range g.All {
+	for _, tally := range g.All {
 		// Groups that share a label are added up: a series given twice would fail the scrape.
-		label := strings.ToValidUTF8(group.Name[:min(len(group.Name), maxGroupLabel)], "\uFFFD")
-		states[group.State]++
-		members[label] += int64(len(group.Members))
-		for _, committed := range group.Committed {
+		label := strings.ToValidUTF8(tally.Name[:min(len(tally.Name), maxGroupLabel)], "\uFFFD")
+		states[tally.State]++
+		members[label] += int64(tally.Members)
+		for _, committed := range tally.Committed {
 			if end, known := g.Ends[committed.TopicPartition]; !known {
 				unknown++
 			} else if committed.Offset >= 0 {

@@ -58,8 +58,14 @@ func (n *Node) Delayed(role string, wait time.Duration) {
 	n.delays.WithLabelValues(role).Observe(wait.Seconds())
 }
 
-// Handler serves the metrics of a process and its nodes. denials counts for all of them.
-func Handler(nodes []*Node, denials func() (logins, requests uint64)) http.Handler {
+// Authority is what secures all the nodes of a process.
+type Authority interface {
+	Counts() (failedLogins, deniedRequests uint64)
+	Expiry() time.Time
+}
+
+// Handler serves the metrics of a process and its nodes.
+func Handler(nodes []*Node, authority Authority) http.Handler {
 	process := prometheus.NewRegistry()
 	process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	promauto.With(process).NewGauge(prometheus.GaugeOpts{
@@ -67,9 +73,10 @@ func Handler(nodes []*Node, denials func() (logins, requests uint64)) http.Handl
 		ConstLabels: prometheus.Labels{"version": version.String(), "go_version": runtime.Version()},
 	}).Set(1)
 	process.MustRegister(collector(func(out sink) {
-		logins, requests := denials()
+		logins, requests := authority.Counts()
 		out.counter("glasslog_failed_logins_total", "Logins that failed, over any protocol.")(int64(logins))
 		out.counter("glasslog_denied_requests_total", "Requests refused, whole or in part, for want of a right.")(int64(requests))
+		out.gauge("glasslog_certificate_expiry_timestamp_seconds", "When the TLS certificate runs out, or 0 without one.")(max(authority.Expiry().Unix(), 0))
 	}))
 	all := prometheus.Gatherers{process}
 	for _, n := range nodes {

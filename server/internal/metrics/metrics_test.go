@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/glasslog/glasslog/internal/core/event"
+	"github.com/glasslog/glasslog/internal/core/group"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
@@ -18,10 +20,15 @@ import (
 // series is a scrape of node 1, by name and labels, less its node_id.
 type series map[string]float64
 
+type authority struct{}
+
+func (authority) Counts() (logins, requests uint64) { return 3, 4 }
+func (authority) Expiry() time.Time                 { return time.Unix(5, 0) }
+
 func scrape(t *testing.T, n *Node) series {
 	t.Helper()
 	response := httptest.NewRecorder()
-	Handler([]*Node{n}, func() (uint64, uint64) { return 3, 4 }).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/", nil))
+	Handler([]*Node{n}, authority{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/", nil))
 	if response.Code != http.StatusOK {
 		t.Fatalf("status %d: %s", response.Code, response.Body)
 	}
@@ -108,6 +115,7 @@ func TestOnlyAcceptedWritesAreTraffic(t *testing.T) {
 		`glasslog_request_errors_total{api="produce",error="LEADER_NOT_AVAILABLE"}`: 1,
 		`glasslog_request_errors_total{api="produce",error="CONNECTION_CLOSED"}`:    1,
 		`glasslog_request_errors_total{api="produce",error="KAFKA_STORAGE_ERROR"}`:  0,
+		`glasslog_certificate_expiry_timestamp_seconds`:                             5,
 		`glasslog_failed_logins_total`:                                              3,
 		`glasslog_denied_requests_total`:                                            4,
 	})
@@ -144,7 +152,7 @@ func TestSeriesAreBoundedAndStillAddUp(t *testing.T) {
 		name := proto.TopicPartition{Topic: fmt.Sprint("t", i)}
 		n.Measure(replying(nil)).Handle(&call{request: produce(name.Topic)})
 		b.TopicBytes[name.Topic], groups.Ends[name] = int64(i), record.Offset(i)
-		groups.All = append(groups.All, view.Group{Name: fmt.Sprint("g", i), State: proto.GroupEmpty, Committed: []view.Position{{TopicPartition: name}}})
+		groups.All = append(groups.All, group.Tally{Name: fmt.Sprint("g", i), State: proto.GroupEmpty, Committed: []view.Position{{TopicPartition: name}}})
 	}
 	found := scrape(t, n)
 	for metric, want := range map[string]float64{
@@ -178,12 +186,12 @@ func TestAnyGroupIDCanBeScraped(t *testing.T) {
 	groups := &Groups{Ends: map[proto.TopicPartition]record.Offset{led: 10}}
 	long := strings.Repeat("x", maxGroupLabel)
 	for _, name := range []string{"", "a\"}\n", "\xfe", "\xff", long + "1", long + "2", other} {
-		groups.All = append(groups.All, view.Group{
-			Name: name, State: proto.GroupStable, Members: make([]view.Member, 1),
+		groups.All = append(groups.All, group.Tally{
+			Name: name, State: proto.GroupStable, Members: 1,
 			Committed: []view.Position{{TopicPartition: led, Offset: 3}, {TopicPartition: leaderless}},
 		})
 	}
-	groups.All = append(groups.All, view.Group{Name: "ahead", State: proto.GroupEmpty, Committed: []view.Position{{TopicPartition: led, Offset: 99}}})
+	groups.All = append(groups.All, group.Tally{Name: "ahead", State: proto.GroupEmpty, Committed: []view.Position{{TopicPartition: led, Offset: 99}}})
 	scrape(t, nodeIn(State{Groups: groups})).expect(t, series{
 		`glasslog_consumer_lag_records{group="a\"}\n",topic="t"}`:       7,
 		"glasslog_consumer_lag_records{group=\"\uFFFD\",topic=\"t\"}":   14,

@@ -5,15 +5,18 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/broker"
+	"github.com/glasslog/glasslog/internal/core/group"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
-	"github.com/glasslog/glasslog/internal/core/view"
 	"github.com/glasslog/glasslog/server/internal/metrics"
 )
 
-// lagLimit is how long a scrape waits for the leaders.
-const lagLimit = 2 * time.Second
+const (
+	// lagLimit is how long a scrape waits for the leaders.
+	lagLimit       = 2 * time.Second
+	offsetsPerTurn = 2000
+)
 
 type watermarks = map[proto.TopicPartition]record.Offset
 
@@ -23,28 +26,43 @@ func (n *node) groupsWithEnds() *metrics.Groups {
 	ctx, cancel := context.WithTimeout(context.Background(), lookLimit+lagLimit)
 	defer cancel()
 	m := n.broker
-	groups := readOnLoop(ctx, m, func(done func(*metrics.Groups)) {
-		done(&metrics.Groups{All: m.engine.(*broker.Broker).Groups()})
-	})
+	groups := readOnLoop(ctx, m, func(done func(*metrics.Groups)) { tallyGroups(m, done) })
 	if groups == nil {
 		return nil
 	}
-	wanted := committedIn(groups.All)
-	ends := readOnLoop(ctx, m, func(done func(*watermarks)) { n.findEnds(wanted, done) })
-	if ends != nil {
+	wanted := map[proto.TopicPartition]bool{}
+	for _, tally := range groups.All {
+		for _, committed := range tally.Committed {
+			wanted[committed.TopicPartition] = true
+		}
+	}
+	if ends := readOnLoop(ctx, m, func(done func(*watermarks)) { n.findEnds(wanted, done) }); ends != nil {
 		groups.Ends = *ends
 	}
 	return groups
 }
 
-func committedIn(groups []view.Group) map[proto.TopicPartition]bool {
-	partitions := map[proto.TopicPartition]bool{}
-	for _, group := range groups {
-		for _, committed := range group.Committed {
-			partitions[committed.TopicPartition] = true
-		}
+// tallyGroups runs on the broker's loop, a turn at a time, so that requests get through meanwhile.
+func tallyGroups(m *machine, done func(*metrics.Groups)) {
+	groups, coordinator := &metrics.Groups{}, broker.GroupsOf(m.engine.(*broker.Broker))
+	var names []string
+	if coordinator != nil {
+		names = group.Names(coordinator)
 	}
-	return partitions
+	var turn func()
+	turn = func() {
+		for work := 0; len(names) > 0 && work < offsetsPerTurn; names = names[1:] {
+			if tally, here := group.TallyOf(coordinator, names[0]); here {
+				groups.All, work = append(groups.All, tally), work+1+len(tally.Committed)
+			}
+		}
+		if len(names) > 0 {
+			m.loop.Post(turn)
+			return
+		}
+		done(groups)
+	}
+	turn()
 }
 
 // findEnds runs on the broker's loop. It asks only leaders, since a follower that is cut off would

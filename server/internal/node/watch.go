@@ -70,7 +70,7 @@ func (g *Group) metrics() http.Handler {
 	for _, n := range g.nodes {
 		all = append(all, n.watch.metrics)
 	}
-	return metrics.Handler(all, g.plan.authority.Counts)
+	return metrics.Handler(all, g.plan.authority)
 }
 
 func (w *watch) run(ctx context.Context) {
