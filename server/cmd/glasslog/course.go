@@ -33,12 +33,22 @@ func handlerOf(dir string) (http.Handler, error) {
 	return site.Handler(static.Files, all, "/")
 }
 
-func announceCourse(address string) {
+func announceCourse(origin string) {
 	if hasCourse() {
-		fmt.Printf("The course is at http://%s/\n", address)
+		fmt.Printf("The course is at %s/\n", origin)
 		return
 	}
-	fmt.Printf("HTTP is at http://%s/ but %v\n", address, errNoCourse)
+	fmt.Printf("HTTP is at %s/ but %v\n", origin, errNoCourse)
+}
+
+// announcePages says where serve's HTTP listener is.
+func announcePages(address string, tls bool) {
+	origin := "http://" + address
+	if tls {
+		origin = "https://" + address
+	}
+	announceCourse(origin)
+	fmt.Printf("The console is at %s/console\n", origin)
 }
 
 func learnCommand() *cobra.Command {
@@ -71,7 +81,7 @@ func learn(address, dir string, insecure bool) error {
 		return errNoCourse
 	}
 	web.Serve(pages, slog.Default())
-	announceCourse(web.Addr())
+	announceCourse("http://" + web.Addr())
 	<-signalled
 	return nil
 }

@@ -162,7 +162,7 @@ func serve(options node.Options) error {
 		fmt.Printf("Node %d is at %s\n", n.ID, n.Address)
 	}
 	if address := group.HTTPAddr(); address != "" {
-		announceCourse(address)
+		announcePages(address, options.TLSCert != "")
 	}
 	if options.Insecure && options.UsersFile == "" {
 		fmt.Println("With --insecure, anyone who can reach this node can read, write and delete everything.")
