@@ -41,7 +41,7 @@ func (c *inbound) serve(data []byte, bytes int) error {
 	if request, ok := x.request.(*wire.LoginRequest); ok {
 		return x.logIn(request)
 	}
-	if full := c.seat(err == nil && c.caller.IsPeer() && x.request.API().Route != proto.ClientToBroker); full != nil {
+	if full := c.seat(err == nil && x.ofNode()); full != nil {
 		c.release(x.bytes, 1)
 		return violation{full}
 	}
@@ -57,6 +57,11 @@ func (c *inbound) serve(data []byte, bytes int) error {
 func (x *call) Request() proto.Request { return x.request }
 func (x *call) From() string           { return x.conn.From() }
 func (x *call) weight() int            { return x.bytes }
+
+// ofNode reports whether this is one node's request to another.
+func (x *call) ofNode() bool {
+	return x.conn.caller.IsPeer() && x.request.API().Route != proto.ClientToBroker
+}
 
 func (x *call) Reply(response proto.Response) {
 	if response == nil || proto.OneWay(x.request) {
@@ -90,7 +95,7 @@ func (x *call) dispatch() error {
 		return err
 	}
 	server.check(allowed.Request())
-	if _, produce := x.request.(*proto.ProduceRequest); !produce && x.request.API().Route == proto.ClientToBroker {
+	if _, produce := x.request.(*proto.ProduceRequest); !produce && !x.ofNode() {
 		x.handleInTurn(machine, allowed)
 	} else if !machine.Post(func() { machine.Handler.Handle(allowed) }) {
 		x.Hangup()
@@ -133,6 +138,7 @@ func (x *call) respond(response proto.Response) {
 	} else {
 		x.response, x.bytes = response, x.bytes+weight
 	}
+	x.conn.owe(x.response, 1)
 	x.conn.enqueue(x)
 }
 
@@ -144,6 +150,7 @@ func (x *call) settle() {
 }
 
 func (x *call) writeTo(w *frameWriter) error {
+	defer x.conn.owe(x.response, -1)
 	fetched, ok := x.response.(*proto.FetchResponse)
 	if !ok || x.header.Raw {
 		frame, err := x.encode(w, x.response)

@@ -51,6 +51,7 @@ type inbound struct {
 	// These run while a frame is on its way in, while responses are on their way out, and while
 	// the connection waits for the node's memory.
 	reading, writing, waiting stopwatch
+	backlog
 
 	mutex    sync.Mutex
 	room     sync.Cond // the reader waits on it
@@ -259,7 +260,7 @@ func (c *inbound) awaitRoom() bool {
 	limits := &c.server.Limits
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for c.state == open && (c.inFlight >= limits.InFlight || c.held >= limits.PauseBytes) {
+	for c.state == open && (c.inFlight >= limits.InFlight || c.held+int(c.unsent.Load()) >= limits.PauseBytes) {
 		c.room.Wait()
 	}
 	return c.state == open
