@@ -141,9 +141,10 @@ func (c *clusterCommand) askEachBroker(a *admin) (view *proto.MetadataResponse, 
 	if len(view.Brokers) < int(*c.brokers) {
 		return nil, c.tooFew(len(view.Brokers)), nil
 	}
-	for _, broker := range view.Brokers {
+	listed := view
+	for _, broker := range listed.Brokers {
 		view, err = await(c.Session, func(env host.Env, done func(*proto.MetadataResponse, error)) {
-			client.AskBroker(a.on(env), broker.ID, &proto.MetadataRequest{AllTopics: true}, done)
+			client.AskOnce(a.on(env), listed, broker.ID, &proto.MetadataRequest{AllTopics: true}, done)
 		})
 		if err != nil {
 			return nil, fmt.Sprintf("broker %d does not answer at %s", broker.ID, broker.Address), err

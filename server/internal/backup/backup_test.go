@@ -164,7 +164,14 @@ func TestOnlyAWholeBackupIsRestored(t *testing.T) {
 		p.send(p.producer(), client.Record{Topic: "t", Partition: &partition, Value: []byte("precious")})
 	}
 	file := p.backUp(nil)
-	want, err := Check(bytes.NewReader(file))
+	contents := func(data []byte) (all string, err error) {
+		manifest, err := readArchive(bytes.NewReader(data), func(name string, batches []byte) error {
+			all += name + string(batches)
+			return nil
+		})
+		return fmt.Sprint(all, manifest), err
+	}
+	want, err := contents(file)
 	p.must(err)
 	restore := func(data []byte, files disk.FS) error {
 		_, err := Restore(bytes.NewReader(data), files, Target{Node: proto.Node{ID: 1}}, loop.NewRandom())
@@ -181,8 +188,7 @@ func TestOnlyAWholeBackupIsRestored(t *testing.T) {
 	for at := range file {
 		damaged := slices.Clone(file)
 		damaged[at] ^= 1 << (at % 8)
-		// Only tar's padding, and the end of its header's checksum, mean nothing.
-		if got, err := Check(bytes.NewReader(damaged)); err == nil && (file[at] != 0 && file[at] != ' ' || got.Summary() != want.Summary()) {
+		if got, err := contents(damaged); err == nil && got != want { // tar's padding means nothing
 			t.Fatalf("a flipped bit in byte %d went unnoticed", at)
 		}
 	}

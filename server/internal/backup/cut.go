@@ -24,7 +24,7 @@ func (b *backup) cut() (err error) {
 	if err := b.findSources(); err != nil {
 		return err
 	}
-	if err := listOffsets(b.cluster, b.sources, proto.EarliestTimestamp, func(s *source, start record.Offset) {
+	if err := listOffsets(b, b.sources, proto.EarliestTimestamp, func(s *source, start record.Offset) {
 		s.Start = max(s.Start, start)
 		s.next = max(s.next, start)
 	}); err != nil {
@@ -45,7 +45,7 @@ func (b *backup) cut() (err error) {
 }
 
 func (b *backup) describe() (*proto.MetadataResponse, error) {
-	return ask[*proto.MetadataResponse](b.cluster, proto.NoNode, &proto.MetadataRequest{AllTopics: true})
+	return ask[*proto.MetadataResponse](b, proto.NoNode, &proto.MetadataRequest{AllTopics: true})
 }
 
 func sameLeaders(a, b proto.TopicMetadata) bool {
@@ -77,7 +77,7 @@ func (b *backup) findSources() error {
 // checkCopied makes sure that the present leaders still have what earlier ones gave.
 func (b *backup) checkCopied() error {
 	copied := where(b.sources, func(s *source) bool { return s.copiedEnd > 0 })
-	return askLeaders(b.cluster, copied, func(led []*source) proto.Request {
+	return askLeaders(b, copied, func(led []*source) proto.Request {
 		request := &proto.OffsetForLeaderEpochRequest{}
 		for _, s := range led {
 			request.Partitions = append(request.Partitions, proto.EpochQuery{TopicPartition: s.TopicPartition, Epoch: s.copiedEpoch, LeaderEpoch: new(s.LeaderEpoch)})
@@ -109,7 +109,7 @@ func (b *backup) findEnds() error {
 			}
 		}
 		// A broker of an earlier build cannot hold them, which leaves trying again.
-		_, err = askAll[*proto.HoldTransactionsResponse](b.cluster, requests)
+		_, err = askAll[*proto.HoldTransactionsResponse](b, requests)
 		if refusal, ok := errors.AsType[*proto.Error](err); ok && refusal.Code == proto.UnsupportedVersion {
 			err = nil
 		}
@@ -130,11 +130,11 @@ func (b *backup) readEnds() (quiet bool, err error) {
 		where(b.sources, func(s *source) bool { return s.Topic == proto.OffsetsTopic }),
 		where(b.sources, func(s *source) bool { return !proto.IsInternalTopic(s.Topic) }),
 	} {
-		if err := listOffsets(b.cluster, group, proto.LatestTimestamp, func(s *source, end record.Offset) { s.End = end }); err != nil {
+		if err := listOffsets(b, group, proto.LatestTimestamp, func(s *source, end record.Offset) { s.End = end }); err != nil {
 			return false, err
 		}
 	}
 	quiet = true
-	err = listOffsets(b.cluster, transactions, proto.LatestTimestamp, func(s *source, end record.Offset) { quiet = quiet && s.End == end })
+	err = listOffsets(b, transactions, proto.LatestTimestamp, func(s *source, end record.Offset) { quiet = quiet && s.End == end })
 	return quiet, err
 }

@@ -50,23 +50,28 @@ func (s *source) check(status proto.Status) error {
 	return nil
 }
 
-// askAll sends the requests at once. NoNode stands for any broker.
-func askAll[R proto.Response](cluster Cluster, requests map[proto.NodeID]proto.Request) (map[proto.NodeID]R, error) {
+// askAll sends the requests at once. One for any broker, which is NoNode, is the only kind that is retried.
+func askAll[R proto.Response](b *backup, requests map[proto.NodeID]proto.Request) (map[proto.NodeID]R, error) {
 	responses := map[proto.NodeID]R{}
 	if len(requests) == 0 {
 		return responses, nil
 	}
 	var failure error
-	err := cluster.Await(func(_ host.Env, admin *client.Admin, finish func()) {
+	err := b.cluster.Await(func(_ host.Env, admin *client.Admin, finish func()) {
 		for id, request := range requests {
-			client.AskBroker(admin, id, request, func(response R, err error) {
+			done := func(response R, err error) {
 				if responses[id] = response; err != nil {
 					failure = err
 				}
 				if len(responses) == len(requests) {
 					finish()
 				}
-			})
+			}
+			if id == proto.NoNode {
+				client.Ask(admin, request, done)
+			} else {
+				client.AskOnce(admin, b.metadata, id, request, done)
+			}
 		}
 	})
 	if err != nil {
@@ -75,13 +80,13 @@ func askAll[R proto.Response](cluster Cluster, requests map[proto.NodeID]proto.R
 	return responses, failure
 }
 
-func ask[R proto.Response](cluster Cluster, broker proto.NodeID, request proto.Request) (R, error) {
-	responses, err := askAll[R](cluster, map[proto.NodeID]proto.Request{broker: request})
+func ask[R proto.Response](b *backup, broker proto.NodeID, request proto.Request) (R, error) {
+	responses, err := askAll[R](b, map[proto.NodeID]proto.Request{broker: request})
 	return responses[broker], err
 }
 
 // askLeaders sends each leader one request about its sources, and passes on the response with them.
-func askLeaders[R proto.Response](cluster Cluster, sources []*source, request func([]*source) proto.Request, take func([]*source, R) error) error {
+func askLeaders[R proto.Response](b *backup, sources []*source, request func([]*source) proto.Request, take func([]*source, R) error) error {
 	byLeader, requests := map[proto.NodeID][]*source{}, map[proto.NodeID]proto.Request{}
 	for _, s := range sources {
 		byLeader[s.leader] = append(byLeader[s.leader], s)
@@ -89,7 +94,7 @@ func askLeaders[R proto.Response](cluster Cluster, sources []*source, request fu
 	for leader, led := range byLeader {
 		requests[leader] = request(led)
 	}
-	responses, err := askAll[R](cluster, requests)
+	responses, err := askAll[R](b, requests)
 	for _, leader := range slices.Sorted(maps.Keys(byLeader)) {
 		if err == nil {
 			err = take(byLeader[leader], responses[leader])
@@ -98,8 +103,8 @@ func askLeaders[R proto.Response](cluster Cluster, sources []*source, request fu
 	return err
 }
 
-func listOffsets(cluster Cluster, sources []*source, timestamp int64, take func(*source, record.Offset)) error {
-	return askLeaders(cluster, sources, func(led []*source) proto.Request {
+func listOffsets(b *backup, sources []*source, timestamp int64, take func(*source, record.Offset)) error {
+	return askLeaders(b, sources, func(led []*source) proto.Request {
 		request := &proto.ListOffsetsRequest{}
 		for _, s := range led {
 			request.Partitions = append(request.Partitions, proto.ListOffsetsPartition{TopicPartition: s.TopicPartition, Timestamp: timestamp, LeaderEpoch: new(s.LeaderEpoch)})

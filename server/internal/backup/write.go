@@ -107,7 +107,7 @@ func (b *backup) copy(sources []*source) error {
 		if sources = where(sources, func(s *source) bool { return s.next < s.End }); len(sources) == 0 {
 			return nil
 		}
-		err := askLeaders(b.cluster, sources, func(led []*source) proto.Request {
+		err := askLeaders(b, sources, func(led []*source) proto.Request {
 			request := &proto.FetchRequest{MaxBytes: fetchBytes}
 			for _, s := range led {
 				request.Partitions = append(request.Partitions, proto.FetchPartition{
@@ -203,7 +203,7 @@ func (b *backup) manifest() (*Manifest, error) {
 }
 
 func (b *backup) settings(broker proto.NodeID, resources ...proto.Resource) ([]proto.DescribedResource, error) {
-	response, err := ask[*proto.DescribeConfigsResponse](b.cluster, broker, &proto.DescribeConfigsRequest{Resources: resources})
+	response, err := ask[*proto.DescribeConfigsResponse](b, broker, &proto.DescribeConfigsRequest{Resources: resources})
 	if err != nil {
 		return nil, err
 	}
