@@ -5,11 +5,11 @@ import (
 	"sort"
 )
 
-// content is a file's bytes, held as the very slices that were appended. Only the newest
-// value may grow; older copies of it stay as they were.
+// content is a file's bytes, held as the very slices that were appended, until settle joins them.
+// Only the newest value may grow; older copies of it stay as they were.
 type content struct {
-	chunks []chunk
-	size   int64
+	settled, fresh []chunk
+	size           int64
 }
 
 type chunk struct {
@@ -19,23 +19,34 @@ type chunk struct {
 
 func (c *content) append(p []byte) {
 	if len(p) > 0 {
-		c.chunks = append(c.chunks, chunk{c.size, slices.Clip(p)})
+		c.fresh = append(c.fresh, chunk{c.size, slices.Clip(p)})
 		c.size += int64(len(p))
 	}
 }
 
-// find returns the index of the chunk that holds pos.
-func (c content) find(pos int64) int {
-	return sort.Search(len(c.chunks), func(i int) bool { return c.chunks[i].pos > pos }) - 1
+// settle joins a run of small chunks, whose bookkeeping would otherwise outweigh their bytes.
+func (c *content) settle(blocks *Blocks) {
+	if len(c.fresh) < chunksPerBlock {
+		return
+	}
+	if from := c.fresh[0].pos; c.size-from <= maxBlockBytes {
+		c.settled = append(c.settled, chunk{from, blocks.share(c.bytes(from, c.size))})
+	} else {
+		c.settled = append(c.settled, c.fresh...)
+	}
+	c.fresh = nil
 }
 
 // pieces yields the bytes in [from, to) without copying them.
 func (c content) pieces(from, to int64, yield func([]byte)) {
-	for i := c.find(from); from < to; i++ {
-		at := c.chunks[i]
-		piece := at.data[from-at.pos : min(to-at.pos, int64(len(at.data)))]
-		yield(slices.Clip(piece))
-		from += int64(len(piece))
+	for _, chunks := range [...][]chunk{c.settled, c.fresh} {
+		i := sort.Search(len(chunks), func(i int) bool { return chunks[i].pos+int64(len(chunks[i].data)) > from })
+		for ; from < to && i < len(chunks); i++ {
+			at := chunks[i]
+			piece := at.data[from-at.pos : min(to-at.pos, int64(len(at.data)))]
+			yield(slices.Clip(piece))
+			from += int64(len(piece))
+		}
 	}
 }
 

@@ -60,6 +60,7 @@ func (f *memoryFile) Append(p []byte) error {
 	}
 	if len(p) > 0 {
 		f.node.cached.append(p)
+		f.node.cached.settle(disk.blocks)
 		f.resized(int64(len(p)))
 	}
 	if err == nil && disk.onAppend != nil {

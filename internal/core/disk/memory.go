@@ -12,6 +12,7 @@ var ErrCrashed = errors.New("the process that opened the disk has ended")
 // one at a time. It keeps the slices that it is given, so replicas can share their bytes.
 type Memory struct {
 	root     *inode
+	blocks   *Blocks
 	life     int // rises with each crash
 	locked   bool
 	used     int64
@@ -49,7 +50,7 @@ const (
 type Fault func(op Op, name string) error
 
 // NewMemory returns an empty disk of unlimited capacity.
-func NewMemory() *Memory { return &Memory{root: newDirectory()} }
+func NewMemory() *Memory { return new(Blocks).NewMemory() }
 
 // Mount returns one process's view of the disk, which lasts until Crash or PowerCut.
 func (m *Memory) Mount() FS { return &mount{disk: m, life: m.life} }

@@ -136,7 +136,7 @@ func (m *Machine) Isolate() {
 }
 
 func (m *Machine) replaceDisk() {
-	m.disk = disk.NewMemory()
+	m.disk = m.world.blocks.NewMemory()
 	m.drive.Failed = false
 	m.disk.SetCapacity(m.drive.Size)
 	m.disk.SetFault(func(op disk.Op, name string) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spaolacci/murmur3"
 
+	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
 )
@@ -32,6 +33,7 @@ type World struct {
 	listener func(source string, e event.Event)
 
 	machines  []*Machine
+	blocks    disk.Blocks
 	addresses map[string]*Machine
 	links     []*link // in order of first use
 	inTransit int64   // bytes
