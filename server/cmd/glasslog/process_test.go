@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 	case len(os.Args) == 3 && os.Args[1] == workerCommand:
 		fmt.Println("failed:", work(os.Args[2]))
 	default:
+		os.Unsetenv(runMain) // serve warns of variables that it does not know
 		main()
 	}
 }

@@ -29,10 +29,17 @@ type pace struct {
 }
 
 type lineKey struct {
-	hashing bool
-	source  string
-	name    string
+	purpose      purpose
+	source, name string
 }
+
+type purpose uint8
+
+const (
+	toGuess purpose = iota // one source, at one name
+	toQueue                // one source, for its turn to hash
+	toHash                 // all of them
+)
 
 type line struct {
 	places  chan struct{}
@@ -84,7 +91,7 @@ func (p *pace) enter(ctx context.Context, key lineKey, places int) (leave func()
 // guess runs check in its turn. A failure keeps its place even if the caller does not wait to
 // hear of it.
 func (p *pace) guess(ctx context.Context, source, name string, check func() error) error {
-	leave, err := p.enter(ctx, lineKey{source: source, name: name}, placesPerName)
+	leave, err := p.enter(ctx, lineKey{toGuess, source, name}, placesPerName)
 	if err != nil {
 		return err
 	}
@@ -106,12 +113,12 @@ func linger(ctx context.Context) {
 
 // hash runs one costly check at a time. Addresses take turns, however many each has waiting.
 func (p *pace) hash(ctx context.Context, source string, check func() error) error {
-	leaveOwn, err := p.enter(ctx, lineKey{hashing: true, source: source}, 1)
+	leaveOwn, err := p.enter(ctx, lineKey{purpose: toQueue, source: source}, 1)
 	if err != nil {
 		return err
 	}
 	defer leaveOwn()
-	leave, err := p.enter(ctx, lineKey{hashing: true}, 1)
+	leave, err := p.enter(ctx, lineKey{purpose: toHash}, 1)
 	if err != nil {
 		return err
 	}

@@ -108,14 +108,11 @@ func (m *machine) Handle(call host.Call) { m.engine.Handle(call) }
 
 // ready returns nil, or why the machine cannot serve.
 func (m *machine) ready(ctx context.Context) error {
-	answer := make(chan bool, 1)
-	m.loop.Post(func() { answer <- m.engine.Ready() })
+	answer := make(chan error, 1)
+	m.loop.Post(func() { answer <- m.unready() })
 	select {
-	case ready := <-answer:
-		if ready {
-			return nil
-		}
-		return fmt.Errorf("%s is not ready", m.name)
+	case err := <-answer:
+		return err
 	case <-m.loop.Done():
 		return fmt.Errorf("%s has stopped", m.name)
 	case <-ctx.Done():
