@@ -65,7 +65,9 @@ func arrange(processes []view.Process, width int) layout {
 		l.place(row, min(width, len(row)*controllerPitch), top, chipHeight)
 		top += chipHeight + chipGap
 	}
-	top += chipGap
+	if top += chipGap; len(controllers) > 2 {
+		top += chipGap + chipGap/2 // for the arc that passes under the middle one
+	}
 
 	rows := evenRows(brokers, perRow)
 	// Equal flanks keep the brokers in place as clients come.

@@ -154,7 +154,7 @@ var (
 	TypedAs         = Phrase{"Key and value are", "Key 和 value 的格式"}
 	NotHex          = Phrase{"%s is not pairs of hex digits.", "%s 不是成对的十六进制数字。"}
 	NotJSON         = Phrase{"The value is not JSON: %v", "value 不是有效的 JSON：%v"}
-	SendTombstone   = Phrase{"Send a tombstone…", "写入墓碑消息…"}
+	SendTombstone   = Phrase{"Tombstone…", "写入墓碑消息…"}
 	TombstoneNeeds  = Phrase{"A tombstone needs a key.", "墓碑消息必须有 key。"}
 	AskToEntomb     = Phrase{"Send a tombstone to %s?", "向 %s 写入墓碑消息？"}
 	TombstoneMeans  = Phrase{"Compaction will delete every earlier record of this key:", "日志压实将删除这个 key 此前的所有消息："}

@@ -70,7 +70,7 @@ type table struct {
 	rows     []app.UI
 }
 
-func (t *table) add(cells ...any) {
+func (t *table) add(cells ...any) app.HTMLTr {
 	row := make([]app.UI, len(cells))
 	for i, cell := range cells {
 		content := element(cell)
@@ -78,7 +78,9 @@ func (t *table) add(cells ...any) {
 			row[i] = app.Th().Scope("row").Body(content)
 		}
 	}
-	t.rows = append(t.rows, app.Tr().Body(row...))
+	tr := app.Tr().Body(row...)
+	t.rows = append(t.rows, tr)
+	return tr
 }
 
 func (v *visit) table(t *table) app.UI {

@@ -171,7 +171,8 @@ func (v *visit) recordList(t *survey.Topic, search survey.Search) app.UI {
 	for _, row := range found.Rows {
 		name, offset := proto.TopicPartition{Topic: t.Name, Partition: row.Partition}.String(), strconv.FormatInt(int64(row.Offset), 10)
 		list.add(link(address("record", "in", name, "offset", offset, "as", format), offset), row.Partition, timestamp(row.Timestamp),
-			inBrief(row.Key, row.KeyBytes, format), app.Span().Body(v.fate(row), inBrief(row.Value, row.ValueBytes, format)))
+			inBrief(row.Key, row.KeyBytes, format), app.Span().Body(v.fate(row), inBrief(row.Value, row.ValueBytes, format))).
+			ID("row-" + name + "-" + offset) // so that the focus stays with its record as others arrive
 	}
 	tailing := search.Backward && !v.query.Has("at") && strings.TrimSpace(v.query.Get("from")) == ""
 	var summary string
