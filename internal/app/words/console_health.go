@@ -100,8 +100,8 @@ var (
 	DangerOneReplica = Danger{
 		Phrase{"Topics have only one replica", "有 topic 只有一个副本"},
 		Phrase{
-			"They are offline whenever that broker is, and their records are lost with its disk. With more brokers, reassign-partitions can add replicas.",
-			"那个 broker 一停它们就离线，磁盘一坏消息就丢失。如果有更多 broker，可以用 reassign-partitions 增加副本。",
+			"They are offline whenever that broker is, and their records are lost with its disk. With more brokers, glasslog cluster balance can add replicas.",
+			"那个 broker 一停它们就离线，磁盘一坏消息就丢失。如果有更多 broker，可以用 glasslog cluster balance 增加副本。",
 		},
 		Phrase{"%s", "%s"},
 	}
@@ -124,8 +124,8 @@ var (
 	DangerLeaderSkew = Danger{
 		Phrase{"Leaders are unevenly spread", "leader 分布不均"},
 		Phrase{
-			"One broker leads over twice as many partitions as another, and leaders do most of the work. After a restart a preferred election evens that out; a new broker needs a reassignment.",
-			"有 broker 担任 leader 的分区数超过另一个的两倍，而大部分工作由 leader 承担。重启造成的不均可用首选副本选举恢复；新加入的 broker 则需要重新分配分区。",
+			"One broker leads over twice as many partitions as another, and leaders do most of the work. After a restart a preferred election evens that out; a new broker needs glasslog cluster balance.",
+			"有 broker 担任 leader 的分区数超过另一个的两倍，而大部分工作由 leader 承担。重启造成的不均可用首选副本选举恢复；新加入的 broker 则需要运行 glasslog cluster balance。",
 		},
 		Phrase{"Broker %d leads %s", "Broker %d 是 %s 个分区的 leader"},
 	}
@@ -182,6 +182,7 @@ var (
 	GapStartUp     = Phrase{"A lab's brokers all start with the same settings. These differ between yours, and have the values of broker %d: %s.", "实验中所有 broker 的启动配置相同。你的 broker 在这些配置上不一致，现采用 broker %d 的值：%s。"}
 	GapSettings    = Phrase{"These settings hold free text or name brokers, and are left out: %s.", "这些配置含有自由文本或 broker 编号，已略去：%s。"}
 	GapMembers     = Phrase{"A rehearsal starts at most %d consumers, so these groups have fewer members or none: %s.", "一次演练最多启动 %d 个 consumer，因此这些消费组的成员较少或没有：%s。"}
+	GapPadded      = Phrase{"A lab's consumer cannot join a group whose name begins or ends with a space, so these have no members: %s.", "实验中的 consumer 无法加入名称首尾带空白的消费组，因此这些消费组没有成员：%s。"}
 	GapManyTopics  = Phrase{"A lab's consumer reads one topic, so these groups have separate members for each of theirs: %s.", "实验中的一个 consumer 只读一个 topic，因此这些消费组为每个 topic 各配一批成员：%s。"}
 	GapGroups      = Phrase{"These groups are left out, as the console has not read them or they have no topic in the copy: %s.", "这些消费组已略去，因为控制台没有读取它们，或模拟集群中没有它们的 topic：%s。"}
 )

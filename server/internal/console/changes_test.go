@@ -77,7 +77,7 @@ func TestAProducedRecordIsStoredAsTyped(t *testing.T) {
 	r.check(err)
 	defer consumer.Close()
 	r.check(consumer.AssignTopic(t.Context(), "orders"))
-	messages, err := consumer.Poll(t.Context())
+	messages, err := consumer.Poll(r.patience())
 	r.check(err)
 	var got []string
 	for _, m := range messages {
@@ -102,7 +102,7 @@ func TestAResetCommitsWhatItsPreviewShowed(t *testing.T) {
 		return client.Record{Topic: "orders", Partition: new(int32(i % 2)), Value: []byte("v"), Timestamp: noon.Add(time.Duration(i/2) * time.Minute)}
 	}
 	r.write(producer, 20, timed)
-	const group = ` a&b "<c>" `
+	const group = `a&b "<c>"`
 	first, second := client.TopicPartition{Topic: "orders"}, client.TopicPartition{Topic: "orders", Partition: 1}
 	r.check(r.admin.SetGroupOffsets(t.Context(), group, map[client.TopicPartition]int64{first: 4}))
 	page := "group?group=" + url.QueryEscape(group)
@@ -140,7 +140,7 @@ func TestAResetCommitsWhatItsPreviewShowed(t *testing.T) {
 	consumer, err := client.NewConsumer(client.Options{Bootstrap: r.Addrs(), Settings: map[string]string{"group.id": group, "enable.auto.commit": "false"}})
 	r.check(err)
 	r.check(consumer.Subscribe(client.Subscription{Topics: []string{"orders"}}))
-	_, err = consumer.Poll(t.Context())
+	_, err = consumer.Poll(r.patience())
 	r.check(err)
 	r.get(page).want(200, "table members", "orders 0–1")
 	r.get(page+"&ask=reset&topic=*&to=earliest").want(409, "trouble", "Stop its consumers first")

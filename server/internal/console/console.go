@@ -134,7 +134,7 @@ func (c *Console) surveyorOf(p *auth.Principal) *survey.Surveyor {
 	}
 	if c.users[name] == nil {
 		c.makeRoom()
-		u := &user{principal: p, surveyor: survey.New(func(l *loop.Loop) host.Env { return c.As(p, l) }, c.Home)}
+		u := &user{principal: p, surveyor: survey.New(p, c.As, c.Home)}
 		u.idle = time.AfterFunc(idleUser, func() {
 			c.mutex.Lock()
 			defer c.mutex.Unlock()

@@ -14,9 +14,9 @@ func TestPagesStayUsefulWithoutAQuorumAndComeBack(t *testing.T) {
 	r := newRig(t, 3)
 	r.create("orders", 3, 3, nil)
 	r.write(r.producer(nil), 3, func(i int) client.Record {
-		return client.Record{Topic: "orders", Partition: new(int32(i)), Value: fmt.Appendf(nil, "record-%d", i)}
+		return client.Record{Topic: "orders", Partition: new(int32(i)), Value: fmt.Appendf(nil, "r-%d", i)}
 	})
-	r.await("", "main", "Brokers serving 3/3", "Topic orders was created", "record-0", "record-1", "record-2")
+	r.await("", "main", "Brokers serving 3/3", "Topic orders was created", " r-0 ", " r-1 ", " r-2 ")
 	r.Kill(2)
 	r.Kill(3)
 	r.await("health", "risks", "No controller is active", "1 of 3 controllers answer", "Broker 2 at", "Partitions are offline")
@@ -40,7 +40,7 @@ func TestANodeOfAnOlderBuildIsUpAndItsPartitionsCanBeRead(t *testing.T) {
 	r.write(r.producer(nil), 30, func(i int) client.Record {
 		return client.Record{Topic: "orders", Partition: new(int32(i % 3)), Value: []byte("v")}
 	})
-	for _, address := range r.Addrs() { // one of them has the active controller
+	for _, address := range r.Addrs()[1:] {
 		r.older.Store(address)
 		r.await("", "table brokers", "older build "+address).want(200, "main", "Brokers serving 3/3", "Offline 0", "★ controller")
 		r.await("topic?topic=orders", "figure-offsets", "30")

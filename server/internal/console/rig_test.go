@@ -84,6 +84,13 @@ func (r *rig) check(err error) {
 	}
 }
 
+// patience ends a wait that would otherwise never end.
+func (r *rig) patience() context.Context {
+	ctx, cancel := context.WithTimeout(r.Context(), time.Minute)
+	r.Cleanup(cancel)
+	return ctx
+}
+
 func (r *rig) create(topic string, partitions, replicas int32, settings map[string]string) {
 	r.Helper()
 	r.check(r.admin.CreateTopic(r.Context(), client.NewTopic{Name: topic, Partitions: partitions, ReplicationFactor: replicas, Settings: settings}))

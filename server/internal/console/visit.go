@@ -102,6 +102,8 @@ func (v *visit) complain(err error) {
 	switch code := proto.StatusOf(err, proto.NetworkException).Code; {
 	case strings.HasSuffix(code.String(), "_AUTHORIZATION_FAILED"):
 		v.status = http.StatusForbidden
+	case code == proto.UnknownMemberID || code == proto.NonEmptyGroup:
+		v.status, v.trouble = http.StatusConflict, v.say(words.GroupIsActive)
 	case code == proto.GroupIDNotFound || code == proto.UnknownTopicOrPartition:
 		v.status = http.StatusNotFound
 	case v.form != nil && (code == proto.NetworkException || code == proto.RequestTimedOut || code == proto.NotEnoughReplicasAfterAppend):

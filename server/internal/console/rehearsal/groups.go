@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/core/config"
@@ -17,17 +18,21 @@ const strategy = "partition.assignment.strategy"
 // groups starts as many consumers as each group has. One without any gets only its offsets.
 func (w *writer) groups() {
 	room, started := mostConsumers, 0
-	var cut, split []string
+	var cut, unjoinable, split []string
 	omitted := maps.Clone(w.Cluster.Coordinators)
 	for _, g := range w.Cluster.Groups {
 		topics := slices.DeleteFunc(survey.TopicsOf(g), func(topic string) bool { return !w.copied[topic] })
 		if len(topics) > 0 || w.Topic != "" {
 			delete(omitted, g.Name)
 		}
+		padded := g.Name != strings.TrimSpace(g.Name) // a consumer trims its group.id
 		short, read := false, 0
 		for _, topic := range topics {
 			wanted := membersReading(g, topic, len(topics) == 1)
 			members := min(wanted, room)
+			if padded {
+				members = 0
+			}
 			if short, room = short || members < wanted, room-members; members == 0 {
 				continue
 			}
@@ -41,7 +46,9 @@ func (w *writer) groups() {
 			}
 			w.runQuietly(command...)
 		}
-		if short {
+		if short && padded {
+			unjoinable = append(unjoinable, strconv.Quote(g.Name))
+		} else if short {
 			cut = append(cut, g.Name)
 		}
 		if read > 1 {
@@ -52,6 +59,7 @@ func (w *writer) groups() {
 		w.run("lab", "wait", "10s") // for the groups to form
 	}
 	w.gapOf(words.GapMembers, cut, mostConsumers)
+	w.gapOf(words.GapPadded, unjoinable)
 	w.gapOf(words.GapManyTopics, split)
 	w.gapOf(words.GapGroups, slices.Sorted(maps.Keys(omitted)))
 }

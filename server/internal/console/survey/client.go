@@ -7,6 +7,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/loop"
 )
 
@@ -33,9 +34,13 @@ type route struct {
 type client struct {
 	loop *loop.Loop
 	env  host.Env
+	user *auth.Principal
 
 	links map[route]*host.Link // used only on the loop
 }
+
+// readsCluster spares the nodes a refusal, and their logs a warning, at every survey. It grants nothing.
+func (c *client) readsCluster() bool { return c.user.Can(auth.Read, auth.Cluster, "") }
 
 // ask fails if the request is refused as a whole.
 func ask[R proto.Response](ctx context.Context, c *client, by lane, address string, request proto.Request) (R, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
 	"github.com/glasslog/glasslog/internal/core/view"
+	"github.com/glasslog/glasslog/server/internal/auth"
 )
 
 func controllerName(id proto.NodeID) string { return "controller" + strconv.Itoa(int(id)) }
@@ -75,7 +76,9 @@ func (s *Surveyor) Detail(ctx context.Context, c *Cluster, open []view.Partition
 	each(len(open), func(i int) {
 		p := &open[i]
 		reader := s.reader(c)
-		p.Until = min(p.Until, p.HighWatermark)
+		if p.Until = min(p.Until, p.HighWatermark); !s.client.user.Can(auth.Read, auth.Topic, p.Topic) {
+			p.Until = p.From
+		}
 		var rows []Row
 		reached, _ := reader.read(ctx, p, p.From, p.Until, func(row Row) { rows = append(rows, row.cut(cellBytes)) })
 		p.Until = min(p.Until, reached)

@@ -184,7 +184,7 @@ func findOlderLeader(ctx context.Context, c *client, cluster *Cluster, answers m
 			leader, witnessed = max(leader, answer.Leader), true
 		}
 	}
-	if at := slices.IndexFunc(cluster.Brokers, func(n Node) bool { return n.Serving }); !witnessed && at >= 0 {
+	if at := slices.IndexFunc(cluster.Brokers, func(n Node) bool { return n.Serving }); !witnessed && at >= 0 && c.readsCluster() {
 		brief, cancel := context.WithTimeout(ctx, time.Second) // with no quorum, a broker keeps trying
 		defer cancel()
 		if quorum, err := ask[*proto.DescribeControllersResponse](brief, c, changing, cluster.Brokers[at].Address, &proto.DescribeControllersRequest{}); err == nil {

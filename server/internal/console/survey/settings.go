@@ -71,7 +71,9 @@ func (c *settingsCache) refresh(ctx context.Context, via *client, source Node, t
 	var wanted []proto.Resource
 	if time.Since(c.since) > settingsLast {
 		*c = settingsCache{topics: map[string]*Settings{}, since: time.Now()}
-		wanted = append(wanted, metadata.ClusterResource)
+		if via.readsCluster() {
+			wanted = append(wanted, metadata.ClusterResource)
+		}
 	}
 	for _, topic := range topics {
 		if _, known := c.topics[topic.Name]; !known {
@@ -114,7 +116,7 @@ func (s *Surveyor) TopicSettings(ctx context.Context, c *Cluster, topic string) 
 func (s *Surveyor) BrokerSettings(ctx context.Context, c *Cluster) map[proto.NodeID][]proto.ConfigEntry {
 	found := make([][]proto.ConfigEntry, len(c.Brokers))
 	each(len(c.Brokers), func(i int) {
-		if broker := c.Brokers[i]; broker.Serving {
+		if broker := c.Brokers[i]; broker.Serving && s.client.readsCluster() {
 			found[i], _ = s.describe(ctx, broker, metadata.BrokerResource(broker.ID)) // the caller sees which are missing
 		}
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/loop"
 )
 
@@ -43,11 +44,11 @@ type Surveyor struct {
 	settings   settingsCache
 }
 
-// New returns a surveyor, which must be closed. as gives the user's way to the nodes.
-func New(as func(*loop.Loop) host.Env, home Home) *Surveyor {
+// New returns a surveyor, which must be closed. as gives a user's way to the nodes.
+func New(user *auth.Principal, as func(*auth.Principal, *loop.Loop) host.Env, home Home) *Surveyor {
 	l := loop.New(loop.Options{})
 	return &Surveyor{
-		client: &client{loop: l, env: as(l), links: map[route]*host.Link{}},
+		client: &client{loop: l, env: as(user, l), user: user, links: map[route]*host.Link{}},
 		latest: &Cluster{},
 		roll:   roll{home: home, brokers: home.Brokers, controllers: home.Controllers, overdue: map[member]*probe{}},
 	}
@@ -130,7 +131,7 @@ func bestInformed(c *Cluster, answers map[member]*proto.ObserveResponse) (Node, 
 
 // askOfDisk gives nil if the broker does not tell, or not this user.
 func askOfDisk(ctx context.Context, c *client, broker Node) *proto.DescribeLogDirsResponse {
-	if !broker.Serving {
+	if !broker.Serving || !c.readsCluster() {
 		return nil
 	}
 	request := &proto.DescribeLogDirsRequest{}
