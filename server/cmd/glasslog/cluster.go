@@ -9,5 +9,6 @@ import (
 func clusterCommand() *cobra.Command {
 	command := toolCommand(shell.ClusterCommand())
 	command.Short = "Wait for a cluster or check it; even out, drain or forget brokers"
+	command.Aliases = nil // it shares only unregister with Kafka's tool of that name
 	return command
 }

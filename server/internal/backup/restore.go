@@ -200,8 +200,10 @@ func (rd *reader) image(m *Manifest, target Target) (image *metadata.Image, err 
 			if epochErr != nil || p.Start < 0 || p.Start > p.End || p.End < rd.next[state.PartitionID] {
 				return nil, fmt.Errorf("the offsets or the epoch of partition %d of %.80q cannot be right", number, topic.Name)
 			}
+			if placed++; placed > maxPartitions {
+				return nil, fmt.Errorf("it has more than %d partitions", maxPartitions)
+			}
 			apply(metadata.Record{Partition: state})
-			placed++
 		}
 	}
 	return image, err

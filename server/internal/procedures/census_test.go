@@ -4,11 +4,13 @@ package procedures
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/glasslog/glasslog/server/client"
@@ -265,4 +267,32 @@ func (s *site) holds(confirmed map[string]client.Receipt) error {
 		return fmt.Errorf("%d of %d confirmed writes are missing", len(missing), len(confirmed))
 	}
 	return nil
+}
+
+// commitAll commits one transaction after another, of which none may fail, until finish.
+func (s *site) commitAll() (finish func()) {
+	s.run("glasslog topics $B --create --topic ledger --partitions 3")
+	ctx, producer := s.t.Context(), s.producer("transactional.id=clerk")
+	s.must(producer.InitTransactions(ctx))
+	var stopped atomic.Bool
+	written, ended := 0, make(chan error, 1)
+	go func() {
+		var err error
+		for ; err == nil && !stopped.Load(); written += 3 {
+			err = producer.BeginTransaction()
+			for partition := range int32(3) {
+				err = errors.Join(err, producer.SendAsync(ctx, client.Record{Topic: "ledger", Partition: &partition}, nil))
+			}
+			err = errors.Join(err, producer.CommitTransaction(ctx))
+		}
+		ended <- err
+	}()
+	return func() {
+		s.t.Helper()
+		stopped.Store(true)
+		s.must(<-ended)
+		s.must(producer.Close(ctx))
+		s.eventually("every committed record", func() bool { return len(s.read("ledger")) == written })
+		s.t.Logf("all %d transactions were committed and read back", written/3)
+	}
 }

@@ -95,7 +95,9 @@ func rollingRestart(s *site, next func(*site) string) {
 	s.eventually("the nodes", func() bool { return s.run("cat node?.log | grep -c ^Ready || true") == "3\n" })
 	s.install(binary)
 	want, load := s.stocked(), s.startLoad()
+	finishCommits := s.commitAll()
 	printed := next(s)
+	finishCommits()
 	load.finish()
 	s.expectCensus(want)
 	if whole := strings.Count(printed, "The cluster is whole"); whole != 4 {
@@ -113,7 +115,7 @@ func rollingRestart(s *site, next func(*site) string) {
 
 func changeBrokers(s *site, next func(*site) string) {
 	s.startThree()
-	want, load := s.stocked(), s.startLoad()
+	want, load, finishCommits := s.stocked(), s.startLoad(), s.commitAll()
 	next(s)
 	if counts := slices.Collect(maps.Values(s.replicasOn())); len(counts) != 4 || slices.Max(counts)-slices.Min(counts) > 1 {
 		s.t.Errorf("the brokers' replicas are %v", counts)
@@ -128,6 +130,7 @@ func changeBrokers(s *site, next func(*site) string) {
 	next(s)
 	s.expect(s.run("glasslog cluster check $B"), "3 brokers")
 	s.refused("glasslog topics $B --create --topic wide --replication-factor 4", "only 3 broker(s) are registered")
+	finishCommits()
 	load.finish()
 	s.expectCensus(want)
 }
@@ -156,8 +159,9 @@ func growToThree(s *site, next func(*site) string) {
 	s.run("glasslog serve --data data1 --listen $N1 >>node1.log 2>&1 & echo $! >node1.pid; glasslog cluster wait $B")
 	want := s.stocked()
 	s.refused("glasslog cluster check $B", "only one replica of __consumer_offsets and 5 more")
-	load := s.startLoad()
+	load, finishCommits := s.startLoad(), s.commitAll()
 	s.expect(next(s), "It outlasts the loss of any one node")
+	finishCommits()
 	load.finish()
 	for _, topic := range stockedTopics {
 		want["setting min.insync.replicas of "+topic] = "2"
