@@ -132,7 +132,7 @@ func (m clusterMap) inFlight() []view.Message {
 // as all do under reduced motion. Each is labelled if there is room.
 func (m clusterMap) messages() []app.UI {
 	var dots, labels []app.UI
-	var labelled []point
+	var labelled []box
 	for _, message := range m.inFlight() {
 		way, ok := m.places.between(message.From, message.To)
 		if !ok {
@@ -152,8 +152,8 @@ func (m clusterMap) messages() []app.UI {
 		if message.Reply {
 			label = m.l.Say(words.Reply, label)
 		}
-		if !slices.ContainsFunc(labelled, at.crowds) && m.places.free(point{at.x, at.y - 12}, label) {
-			labelled = append(labelled, at)
+		if room := labelBox(point{at.x, at.y - 12}, label); !slices.ContainsFunc(labelled, room.overlaps) && m.places.free(room) {
+			labelled = append(labelled, room)
 			labels = append(labels, svg("text", "", "x", int(at.x), "y", int(at.y)-8).Text(label))
 		}
 	}
@@ -178,14 +178,22 @@ func (m clusterMap) flows() []app.UI {
 	return []app.UI{svg("path", "", "d", lines.String()), svg("path", "heads", "d", heads.String())}
 }
 
-// free reports whether a label around a point would lie inside the map and clear of every node.
-func (l layout) free(at point, label string) bool {
-	const halfLetter, halfLine = 2.8, 4
-	half := halfLetter * float64(columns(label))
+// labelBox is the room that a label takes around a point.
+func labelBox(at point, label string) box {
+	const letter, line = 6.2, 14
+	return box{point: at, width: letter * float64(columns(label)), height: line}
+}
+
+func (b box) overlaps(other box) bool {
+	return math.Abs(b.x-other.x) < (b.width+other.width)/2 && math.Abs(b.y-other.y) < (b.height+other.height)/2
+}
+
+// free reports whether a label would lie inside the map and clear of every node.
+func (l layout) free(label box) bool {
 	for _, b := range l.boxes {
-		if math.Abs(at.x-b.x) < b.width/2+half && math.Abs(at.y-b.y) < b.height/2+halfLine {
+		if label.overlaps(b) {
 			return false
 		}
 	}
-	return at.x >= half && at.x+half <= float64(l.width)
+	return label.x >= label.width/2 && label.x+label.width/2 <= float64(l.width)
 }

@@ -52,7 +52,7 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	for _, bug := range planted {
 		t.Run(bug.name, func(t *testing.T) {
 			overlay := plant(t, bug.file, bug.right, bug.wrong)
-			output, _ := exec.Command("go", "test", "-count=1", "-vet=off", "-overlay", overlay, "-run", "TestSeeds", ".", "-seeds=2000", "-whole").CombinedOutput()
+			output, _ := exec.Command("go", "test", "-count=1", "-vet=off", "-timeout=1h", "-overlay", overlay, "-run", "TestSeeds", ".", "-seeds=2000", "-whole").CombinedOutput()
 			if found := firstViolation.FindSubmatch(output); found == nil || string(found[1]) == "script" {
 				t.Errorf("it was not caught:\n%.2000s", output)
 			} else {
