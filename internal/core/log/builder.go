@@ -15,13 +15,14 @@ const builtSegmentBytes = 64 << 20
 // Builder writes the segments of a log that no broker has yet. Open derives the rest. Its methods block.
 type Builder struct {
 	store
-	active disk.File
-	next   record.Offset
+	segmentBytes int64
+	active       disk.File
+	next         record.Offset
 }
 
 // NewBuilder starts a log in dir, which must not have the name of a partition.
 func NewBuilder(files disk.FS, dir string) (*Builder, error) {
-	b := &Builder{store: store{fs: files, dir: dir}}
+	b := &Builder{store: store{fs: files, dir: dir}, segmentBytes: builtSegmentBytes}
 	if err := files.Mkdir(dir); err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (b *Builder) seal() error { return errors.Join(b.active.Sync(), b.active.Cl
 
 // Append adds whole, verified batches, the last of which ends before next.
 func (b *Builder) Append(batches []byte, next record.Offset) error {
-	if b.active.Size() >= builtSegmentBytes {
+	if b.active.Size() >= b.segmentBytes {
 		if err := b.roll(); err != nil {
 			return err
 		}

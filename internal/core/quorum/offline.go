@@ -116,10 +116,10 @@ func Install(files disk.FS, log []byte, suffix string) error {
 		err = errors.Join(files.Mkdir(directory), files.SyncDir("."))
 	}
 	if err == nil {
-		err = disk.WriteFile(files, fileName, log)
+		err = errors.Join(files.Remove(supersededFile), files.SyncDir(directory))
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(files.Remove(supersededFile), files.SyncDir(directory))
+	return disk.WriteFile(files, fileName, log)
 }

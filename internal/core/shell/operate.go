@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -18,8 +19,8 @@ const (
 
 // ClusterCommand is the operator's tool. It is not among Commands, which keeps it out of the browser.
 func ClusterCommand() Command {
-	return command("cluster", "Wait for a cluster or check it, and even out, drain or forget brokers, "+
-		"with wait, check, balance, drain or unregister", runCluster)
+	return command("cluster", "Takes one action: wait until the cluster is whole, check that it can spare a node, "+
+		"balance its replicas, or drain or unregister a broker", runCluster)
 }
 
 type clusterCommand struct {
@@ -84,7 +85,9 @@ func (c *clusterCommand) connected(work func(*admin) error) func() error {
 
 func (c *clusterCommand) unregister(a *admin) error {
 	_, err := ask[*proto.UnregisterBrokerResponse](a, &proto.UnregisterBrokerRequest{Broker: proto.NodeID(*c.id)})
-	if err == nil {
+	if proto.StatusOf(err, proto.NoError).Code == proto.UnsupportedVersion {
+		return errors.New("A node runs a build that cannot unregister brokers: upgrade it first.")
+	} else if err == nil {
 		c.printf("Broker %d is no longer registered.\n", *c.id)
 	}
 	return err

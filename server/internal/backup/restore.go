@@ -177,7 +177,7 @@ func (rd *reader) image(m *Manifest, target Target) (image *metadata.Image, err 
 		apply(metadata.Record{Broker: recovery.Awaited(other)})
 	}
 	for _, was := range m.Brokers {
-		if target.Has(was.ID) {
+		if _, refusal := config.Check(config.BrokerScope, was.Settings); refusal != nil || target.Has(was.ID) {
 			configure(metadata.BrokerResource(was.ID), config.BrokerScope, was.Settings)
 		}
 	}
