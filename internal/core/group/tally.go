@@ -5,8 +5,8 @@ import (
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
-// Tally is what monitoring adds up about a group. It is several times cheaper than View, as
-// nothing in it is sorted, and so the engine itself must not act on it.
+// Tally is what monitoring adds up about a group. Unlike View it can be taken one group at a time.
+// Nothing in it is sorted, so the engine itself must not act on it.
 type Tally struct {
 	Name      string
 	State     proto.GroupState
