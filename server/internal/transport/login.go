@@ -36,7 +36,8 @@ func (c *inbound) expectLogin() {
 	s.mutex.Lock()
 	waiting := append(s.strangers[source], c)
 	if len(waiting) > s.Limits.Strangers {
-		oldest, waiting = waiting[0], slices.Delete(waiting, 0, 1)
+		oldest = waiting[0]
+		waiting = slices.Delete(waiting, 0, 1)
 	}
 	s.strangers[source] = waiting
 	s.mutex.Unlock()
@@ -74,7 +75,7 @@ func (c *inbound) loginContext() (context.Context, context.CancelFunc) {
 	return context.WithDeadline(c.alive, c.login.deadline)
 }
 
-// concludeStep takes the outcome of one step of either protocol. An error ends the connection.
+// concludeStep takes the outcome of one step of either protocol, before the caller hears of it. An error ends the connection.
 func (c *inbound) concludeStep(exchange *auth.Login, p *auth.Principal, err error) error {
 	if err != nil {
 		c.warn("a login failed", "user", exchange.User(), "cause", err)
@@ -106,8 +107,9 @@ func (x *call) logIn(request *wire.LoginRequest) (err error) {
 		response.Data, p, err = l.exchange.Step(ctx, request.Data)
 	}
 	response.Status, response.Done = proto.StatusOf(err, proto.AuthenticationFailed), p != nil
+	err = c.concludeStep(l.exchange, p, err)
 	x.respond(response)
-	return c.concludeStep(l.exchange, p, err)
+	return err
 }
 
 // logIn serves a frame of Kafka's protocol from a caller who has yet to log in.
@@ -118,8 +120,9 @@ func (c *kafkaConn) logIn(frame []byte, bytes int) error {
 	ctx, cancel := c.loginContext()
 	defer cancel()
 	response, p, err := c.sasl.Step(ctx, frame)
+	err = c.concludeStep(c.sasl.Exchange, p, err)
 	c.enqueue(&kafkaReply{response, bytes})
-	return c.concludeStep(c.sasl.Exchange, p, err)
+	return err
 }
 
 // screen checks a call against the caller's rights. It returns nil if that has answered it.

@@ -18,6 +18,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/osdisk"
 	"github.com/glasslog/glasslog/server/internal/wire"
 )
@@ -34,7 +35,9 @@ type rig struct {
 
 func (r *rig) Handle(call host.Call) { r.calls <- call }
 
-func newRig(t *testing.T, adjust func(*Limits)) *rig {
+func newRig(t *testing.T, adjust func(*Limits)) *rig { return newRigUnder(t, nil, adjust) }
+
+func newRigUnder(t *testing.T, authority *auth.Authority, adjust func(*Limits)) *rig {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -46,7 +49,7 @@ func newRig(t *testing.T, adjust func(*Limits)) *rig {
 	}
 	r.server = Serve(listener, Options{
 		Broker: Machine{Handler: r, Post: func(input func()) bool { input(); return true }},
-		Codecs: codec.All, Limits: limits,
+		Codecs: codec.All, Limits: limits, Authority: authority,
 		Warn: func(message string, args ...any) { r.warnings <- fmt.Sprintln(message, args) },
 	})
 	t.Cleanup(func() {
