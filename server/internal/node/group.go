@@ -91,7 +91,7 @@ func start(ctx context.Context, options Options, pages http.Handler, bind binder
 	}
 	g.stopping, g.stop = context.WithCancel(context.Background())
 	if g.web != nil {
-		g.web.Serve(g.routes(pages), p.Logger)
+		g.web.serve(g.routes(pages), g.nodes[0].log.Warn)
 	}
 	g.warnOfSecurity()
 	go g.supervise()

@@ -113,11 +113,11 @@ func (g *guard) identify(r *http.Request) (*auth.Principal, error) {
 	if !g.authority.HasUsers() {
 		return g.authority.Stranger(), nil
 	}
-	if name, password, given := r.BasicAuth(); given {
-		return g.checkPassword(r, name, password)
-	}
 	if p := g.sessions.find(sessionToken(r), time.Now()); p != nil {
 		return p, nil
+	}
+	if name, password, given := r.BasicAuth(); given {
+		return g.checkPassword(r, name, password)
 	}
 	return nil, errNoLogin
 }

@@ -3,9 +3,11 @@ package node
 import (
 	"crypto/tls"
 	"fmt"
+	"log"
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,14 +40,24 @@ func ListenWeb(address string, mayExpose bool) (*Web, error) {
 func (w *Web) Addr() string { return localAddress(w.listener) }
 
 // Serve starts answering requests.
-func (w *Web) Serve(handler http.Handler, logger *slog.Logger) {
+func (w *Web) Serve(handler http.Handler, logger *slog.Logger) { w.serve(handler, logger.Warn) }
+
+// complaints passes net/http's on under one message, so that a node's log can bound their number.
+type complaints func(message string, args ...any)
+
+func (warn complaints) Write(line []byte) (int, error) {
+	warn("an HTTP connection failed", "cause", strings.TrimSpace(string(line)))
+	return len(line), nil
+}
+
+func (w *Web) serve(handler http.Handler, warn complaints) {
 	w.server = &http.Server{
 		Handler:        handler,
 		ReadTimeout:    10 * time.Second,
 		WriteTimeout:   5 * time.Minute, // the course's engine, over a slow link
 		IdleTimeout:    time.Minute,
 		MaxHeaderBytes: 64 << 10,
-		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+		ErrorLog:       log.New(warn, "", 0),
 	}
 	listener := netutil.LimitListener(w.listener, webConnections)
 	if w.tls != nil {
