@@ -175,6 +175,9 @@ func SettingLink(name string) app.UI {
 	return (&Site{Base: "/"}).referenceLink(reference.Settings, name, name)
 }
 
+// Listing shows lab commands.
+func Listing(script string) app.UI { return listing(script) }
+
 // Assignment words a member's partitions.
 func Assignment(l words.Language, member view.Member) string { return assignment(l, member.Partitions) }
 

@@ -59,7 +59,7 @@ var (
 	MoreGroups      = Phrase{"%d more groups are not drawn.", "另有 %d 个消费组未画出。"}
 	BrokersTable    = Phrase{"Brokers", "Broker"}
 	BrokerColumns   = Phrase{"Broker|Leads|Replicas|Logs|Disk", "Broker|Leader 数|副本数|日志大小|磁盘"}
-	DiskFree        = Phrase{"%s free of %s", "剩余 %s，共 %s"}
+	DiskFree        = Phrase{"%s free (%d%%)", "剩余 %s（%d%%）"}
 	OlderBuild      = Phrase{"older build", "旧版本"}
 	TimesInUTC      = Phrase{"Times are in UTC", "时间均为 UTC"}
 	EventsAbridged  = Phrase{"Times are in UTC · the last %d of each kind", "时间均为 UTC · 每类只保留最近 %d 条"}
@@ -185,9 +185,9 @@ var (
 	ToEarliest       = Phrase{"The earliest", "最早"}
 	ToLatest         = Phrase{"The latest", "最新"}
 	ToOffset         = Phrase{"An offset", "指定 offset"}
-	ToTime           = Phrase{"A time", "指定时间"}
-	ShiftBy          = Phrase{"A shift", "相对移动"}
-	ResetValue       = Phrase{"Offset, time (UTC) or shift", "offset、时间（UTC）或移动量"}
+	ToTime           = Phrase{"A time, in UTC", "指定时间（UTC）"}
+	ShiftBy          = Phrase{"A shift, such as -100", "相对移动，如 -100"}
+	ResetValue       = Phrase{"Offset, time or shift", "offset、时间或移动量"}
 	Preview          = Phrase{"Preview…", "预览…"}
 	GroupIsActive    = Phrase{"Stop its consumers first: only a group without members can be reset or deleted.", "请先停掉它的 consumer：只有没有成员的消费组才能重置或删除。"}
 	AskToReset       = Phrase{"Reset the offsets of %s?", "重置 %s 的 offset？"}

@@ -2,14 +2,15 @@
 
 package words
 
-// Danger is a risk in words: its name, what it means and what to do, and how to name one case of it.
-type Danger struct{ Title, Meaning, Case Phrase }
+// Danger is a risk in words: its name, its opposite, what it means and what to do, and how to
+// name one case of it.
+type Danger struct{ Title, Absent, Meaning, Case Phrase }
 
 // The health page.
 var (
 	NoRisks       = Phrase{"No risk was found", "没有发现风险"}
 	RisksFound    = Phrase{"Risks found: %d", "发现 %d 项风险"}
-	ChecksPassed  = Phrase{"Looked for, and not found", "已检查，未发现"}
+	ChecksPassed  = Phrase{"Checks that pass", "已通过的检查"}
 	ChecksSkipped = Phrase{"Could not be checked in full", "未能完整检查"}
 	SkippedWhy    = Phrase{"A node did not tell, you lack the right to ask, or there are more groups than the console reads.", "原因可能是节点没有答复、你没有权限，或消费组数量超出了控制台的读取上限。"}
 	HappeningNow  = Phrase{"Happening now", "正在发生"}
@@ -22,6 +23,7 @@ var (
 var (
 	DangerNoQuorum = Danger{
 		Phrase{"No controller is active", "没有在任的 controller"},
+		Phrase{"A controller is active", "有在任的 controller"},
 		Phrase{
 			"No leader can be elected and no topic changed. Partitions whose leader is up go on. Bring a majority of the controllers back.",
 			"现在无法选举 leader，也无法修改 topic。leader 仍在线的分区照常工作。请让过半数的 controller 恢复运行。",
@@ -30,6 +32,7 @@ var (
 	}
 	DangerBrokerOut = Danger{
 		Phrase{"A broker is out of service", "有 broker 不在服务中"},
+		Phrase{"Every broker is in service", "所有 broker 都在服务中"},
 		Phrase{
 			"It does not answer this node, is starting, or has been fenced. Its partitions have one copy less until it is back. Its own log says why.",
 			"它没有响应本节点、正在启动，或已被 controller 标为不可用。在它恢复之前，它的分区都少一份副本。原因请看它自己的日志。",
@@ -38,11 +41,13 @@ var (
 	}
 	DangerControllerOut = Danger{
 		Phrase{"A controller does not answer", "有 controller 没有响应"},
+		Phrase{"Every controller answers", "所有 controller 都有响应"},
 		Phrase{"The controllers work only while a majority is up, so the next failure may stop all elections.", "controller 必须过半数在线才能工作，再出一次故障就可能无法进行任何选举。"},
 		Phrase{"Controller %d at %s: %s", "Controller %d（%s）：%s"},
 	}
 	DangerOffline = Danger{
 		Phrase{"Partitions are offline", "有分区离线"},
+		Phrase{"Every partition has a leader", "每个分区都有 leader"},
 		Phrase{
 			"They have no leader that answers, so nobody can write or read them. Start a broker that was in their ISR. An unclean election would lose records.",
 			"它们没有能响应的 leader，既不能写也不能读。请启动一个原先在 ISR 中的 broker。unclean 选举会丢消息。",
@@ -51,6 +56,7 @@ var (
 	}
 	DangerBelowMinISR = Danger{
 		Phrase{"Partitions refuse writes", "有分区拒绝写入"},
+		Phrase{"Every ISR is at or above its minimum", "每个 ISR 都不低于下限"},
 		Phrase{
 			"Fewer replicas are in sync than min.insync.replicas asks for, so every write under acks=all fails until another catches up.",
 			"同步中的副本少于 min.insync.replicas，在别的副本追上之前，acks=all 的写入都会失败。",
@@ -59,6 +65,7 @@ var (
 	}
 	DangerUnderReplicated = Danger{
 		Phrase{"Partitions are under-replicated", "有分区副本不足"},
+		Phrase{"All replicas are in sync", "所有副本都已同步"},
 		Phrase{
 			"A replica is down or behind, and has left the ISR. These partitions can take fewer further failures than you planned for.",
 			"有副本宕机或落后，已离开 ISR。这些分区还能承受的故障比你预想的少。",
@@ -67,6 +74,7 @@ var (
 	}
 	DangerDiskFull = Danger{
 		Phrase{"A disk is full", "有磁盘已满"},
+		Phrase{"No disk is full", "没有已满的磁盘"},
 		Phrase{
 			"Under durability=safe its broker refuses writes, and otherwise it halts when nothing is left. Shorten a topic's retention, delete records or move replicas away.",
 			"durability=safe 时这个 broker 会拒绝写入，否则它会在空间耗尽时退出。请缩短 topic 的保留期、删除消息或迁走副本。",
@@ -75,6 +83,7 @@ var (
 	}
 	DangerDiskFilling = Danger{
 		Phrase{"A disk is filling", "有磁盘快满了"},
+		Phrase{"No disk is nearly full", "没有快满的磁盘"},
 		Phrase{
 			"Less than a tenth of it is left for records. Shorten a topic's retention, move replicas away or add space before writes stop.",
 			"可存放消息的空间已不足一成。请在写入停止之前缩短 topic 的保留期、迁走副本或扩容。",
@@ -83,6 +92,7 @@ var (
 	}
 	DangerLagPast = Danger{
 		Phrase{"Records were deleted before a group read them", "有消息在被消费之前就被删除了"},
+		Phrase{"No group has missed deleted records", "没有消费组错过已删除的消息"},
 		Phrase{
 			"The group's offset lies before the start of the log. Its consumers will go where auto.offset.reset says, which by default skips all that is left as well.",
 			"消费组的 offset 已落在日志起点之前。它的 consumer 会跳到 auto.offset.reset 指定的位置，默认情况下连剩下的消息也会跳过。",
@@ -91,6 +101,7 @@ var (
 	}
 	DangerLagNear = Danger{
 		Phrase{"A group's lag is nearing retention", "有消费组的积压接近保留上限"},
+		Phrase{"No group's lag is near retention", "没有积压接近保留上限"},
 		Phrase{
 			"What it has yet to read has used up four fifths of retention.ms or retention.bytes. Retention waits for no reader: speed the group up, or keep records longer.",
 			"它还没读的消息已达到 retention.ms 或 retention.bytes 的八成。保留策略不会等待读者：请加快消费，或延长保留期。",
@@ -99,6 +110,7 @@ var (
 	}
 	DangerOneReplica = Danger{
 		Phrase{"Topics have only one replica", "有 topic 只有一个副本"},
+		Phrase{"Every topic has several replicas", "每个 topic 都有多个副本"},
 		Phrase{
 			"They are offline whenever that broker is, and their records are lost with its disk. With more brokers, glasslog cluster balance can add replicas.",
 			"那个 broker 一停它们就离线，磁盘一坏消息就丢失。如果有更多 broker，可以用 glasslog cluster balance 增加副本。",
@@ -107,6 +119,7 @@ var (
 	}
 	DangerMinISRAll = Danger{
 		Phrase{"The minimum ISR equals the number of replicas", "最小 ISR 等于副本数"},
+		Phrase{"No minimum ISR needs every replica", "没有 topic 要求全部副本都在 ISR 中"},
 		Phrase{
 			"Writes under acks=all stop whenever any one of these replicas is down, even for a restart. Three replicas with min.insync.replicas=2 is the usual choice.",
 			"只要有一个副本停机，哪怕只是重启，acks=all 的写入就会中断。通常的做法是三个副本加 min.insync.replicas=2。",
@@ -115,6 +128,7 @@ var (
 	}
 	DangerUnclean = Danger{
 		Phrase{"Unclean elections are allowed", "允许 unclean 选举"},
+		Phrase{"Unclean elections are off", "unclean 选举已关闭"},
 		Phrase{
 			"With unclean.leader.election.enable=true, a replica that lacks confirmed records may lead, and those records are then lost.",
 			"unclean.leader.election.enable=true 时，缺少已确认消息的副本也能当选 leader，那些消息会因此丢失。",
@@ -123,6 +137,7 @@ var (
 	}
 	DangerLeaderSkew = Danger{
 		Phrase{"Leaders are unevenly spread", "leader 分布不均"},
+		Phrase{"Leaders are evenly spread", "leader 分布均匀"},
 		Phrase{
 			"One broker leads over twice as many partitions as another, and leaders do most of the work. After a restart a preferred election evens that out; a new broker needs glasslog cluster balance.",
 			"有 broker 担任 leader 的分区数超过另一个的两倍，而大部分工作由 leader 承担。重启造成的不均可用首选副本选举恢复；新加入的 broker 则需要运行 glasslog cluster balance。",
@@ -131,6 +146,7 @@ var (
 	}
 	DangerKeySkew = Danger{
 		Phrase{"Records are unevenly spread over partitions", "消息在分区间分布不均"},
+		Phrase{"No partition is hot", "没有热点分区"},
 		Phrase{
 			"One partition holds over three times as much as the others do on average. A hot key is the usual cause. Only one consumer can read that partition, so adding more will not help.",
 			"有一个分区的消息量超过其余分区平均值的三倍，通常是热点 key 造成的。一个分区只能由一个 consumer 读取，所以增加 consumer 没有用。",
@@ -139,6 +155,7 @@ var (
 	}
 	DangerCleanupPaused = Danger{
 		Phrase{"Retention and compaction are paused", "保留策略和日志压实已暂停"},
+		Phrase{"Retention and compaction run", "保留策略和日志压实在运行"},
 		Phrase{
 			"A restore or a recovered quorum pauses them, so that wrong settings delete nothing. Disks fill until you check the topics' settings and remove this default.",
 			"恢复备份或重建 quorum 之后会暂停它们，以免错误的配置删掉数据。在你核对 topic 配置并移除这项默认值之前，磁盘会一直增长。",

@@ -169,7 +169,7 @@ func (v *visit) brokerTable() app.UI {
 		if b.Silence != nil {
 			disk = badge(words.Failure, v.l.State(view.Unreachable))
 		} else if b.DiskBytes > 0 {
-			free := v.say(words.DiskFree, words.Size(b.FreeBytes), words.Size(b.DiskBytes))
+			free := v.say(words.DiskFree, words.Size(b.FreeBytes), 100*b.FreeBytes/b.DiskBytes)
 			disk = app.Div().Class("disk", string(health.Disk(b))).Body(
 				app.Progress().Attr("max", b.DiskBytes).Attr("value", b.DiskBytes-b.FreeBytes).Aria("hidden", true), app.Span().Text(free))
 		}

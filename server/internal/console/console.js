@@ -6,6 +6,7 @@
   const html = document.documentElement;
   const CARD_INSET = 2 * (14 + 1); // padding and border, as in the course's stage.css
   const PATIENCE_MS = 20000;
+  const RESIZE_REST_MS = 150;
   const RULER_KEYS = ["Home", "End", "PageUp", "PageDown", "+", "=", "-"];
 
   let paused = false;
@@ -179,6 +180,19 @@
     }
   };
 
+  /** @param {HTMLElement} stage whose drawings are made for one width */
+  const redrawOnResize = (stage) => {
+    let width = 0;
+    let resting = 0;
+    new ResizeObserver(() => {
+      if (stage.clientWidth !== width) {
+        clearTimeout(resting);
+        resting = setTimeout(redraw, width ? RESIZE_REST_MS : 0);
+        width = stage.clientWidth;
+      }
+    }).observe(stage);
+  };
+
   html.dataset.theme = ["light", "dark"].find((theme) => theme === preference("theme")) ?? "system";
 
   addEventListener("DOMContentLoaded", () => {
@@ -194,9 +208,8 @@
       redraw();
     }
     const stage = document.getElementById("stage");
-    let width = 0;
     if (stage) {
-      new ResizeObserver(() => width !== stage.clientWidth && (width = stage.clientWidth, redraw())).observe(stage);
+      redrawOnResize(stage);
     }
     schedule(0);
   });

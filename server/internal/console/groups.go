@@ -115,7 +115,7 @@ func (v *visit) groupForms(g view.Group) []app.UI {
 		card(v.say(words.ResetOffsets), asking("group", hidden("group", g.Name), hidden("ask", "reset"),
 			v.field(words.BrowseTopic, v.choice("topic", topics...)).Class("whole-row"),
 			v.field(words.ResetTo, v.choice("to", "earliest", v.say(words.ToEarliest), "latest", v.say(words.ToLatest),
-				"offset", v.say(words.ToOffset), "time", v.say(words.ToTime), "shift", v.say(words.ShiftBy))),
+				"offset", v.say(words.ToOffset), "time", v.say(words.ToTime), "shift", v.say(words.ShiftBy))).Class("whole-row"),
 			v.field(words.ResetValue, v.input("value")),
 			v.submit("preview", words.Preview),
 		).Class("form-grid"), live("busy", when(len(g.Members) > 0, remark(v.say(words.GroupIsActive))))),

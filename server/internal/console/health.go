@@ -22,9 +22,10 @@ func (v *visit) healthPage() error {
 	}
 	var found, passed, partial []app.UI
 	for _, risk := range health.Check(v.l, v.cluster, offsetsAt) {
-		switch title := app.Li().Text(v.say(risk.Title)); {
+		switch title := app.Li().Text(v.say(risk.Absent)); {
 		case risk.Count > 0:
 			found = append(found, v.risk(risk))
+		case risk.Eclipsed:
 		case risk.Partial:
 			partial = append(partial, title)
 		default:

@@ -24,7 +24,7 @@ func TestPagesStayUsefulWithoutAQuorumAndComeBack(t *testing.T) {
 	if page := r.get("records?topic=orders").want(200, "records", "could not be read: 2"); len(page.rows("rows")) != 1 {
 		t.Errorf("the live leader's record is not listed alone: %v", page.rows("rows"))
 	}
-	r.get("rehearse").want(200, "script", "--brokers 3 --controllers 3", "--topic=orders")
+	r.get("rehearse").want(200, "script", "--controllers", "--topic=orders")
 
 	r.Kill(1)
 	r.await("", "main", "Brokers serving 0/3", "No broker can tell", "Topic orders was created")
@@ -47,7 +47,7 @@ func TestANodeOfAnOlderBuildIsUpAndItsPartitionsCanBeRead(t *testing.T) {
 		if rows := r.get("records?topic=orders").rows("rows"); len(rows) != 30 {
 			t.Errorf("with %s older, %d records are listed", address, len(rows))
 		}
-		r.get("health").want(200, "passed", "No controller is active", "A broker is out of service", "Partitions are offline")
+		r.get("health").want(200, "passed", "A controller is active", "Every broker is in service", "Every partition has a leader")
 	}
 }
 

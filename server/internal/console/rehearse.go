@@ -5,6 +5,7 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	lab "github.com/glasslog/glasslog/internal/app"
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/core/sim"
 	"github.com/glasslog/glasslog/internal/share"
@@ -50,7 +51,7 @@ func (v *visit) rehearsePage() error {
 		obstacle,
 		app.Div().Class("row").Body(open, link(v.here("download", "script"), v.say(words.DownloadLab)).ID("download").Class("button")),
 		card(v.say(words.NotCarried), when(len(gaps) > 0, app.Ul().ID("gaps").Class("cases", "risk").Body(gaps...)), app.P().Text(v.say(words.AlwaysDiffers))),
-		card(v.say(words.TheScript), app.Pre().ID("script").Class("content").TabIndex(0).Text(shown),
+		card(v.say(words.TheScript), app.Div().ID("script").TabIndex(0).Role("group").Aria("label", v.say(words.TheScript)).Body(lab.Listing(shown)),
 			when(len(shown) < len(copied.Script), remark(v.say(words.ScriptCut)))),
 	)
 }

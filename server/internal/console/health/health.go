@@ -19,6 +19,8 @@ type Risk struct {
 	Count  int
 	// Partial says that some of what the check needs was not to be had.
 	Partial bool
+	// Eclipsed says that cases are named under a worse risk, so the check has not passed even with none of its own.
+	Eclipsed bool
 }
 
 // Case is one place where a risk is present.
@@ -36,7 +38,7 @@ func (r *Risk) add(topic, group string, args ...any) {
 // OffsetsAt finds offsets by time, as the surveyor does.
 type OffsetsAt func([]proto.ListOffsetsPartition) []proto.ListOffsetsResult
 
-// Check gives the outcome of every check, the most urgent first. Those with no Count have passed.
+// Check gives the outcome of every check, the most urgent first.
 func Check(l words.Language, c *survey.Cluster, offsetsAt OffsetsAt) []Risk {
 	var risks []*Risk
 	risk := func(danger words.Danger, tone words.Tone, lesson string) *Risk {

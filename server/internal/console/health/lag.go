@@ -48,7 +48,7 @@ func checkLag(c *survey.Cluster, offsetsAt OffsetsAt, past, nearing *Risk) {
 			}
 		}
 	}
-	nearing.Partial = nearing.Partial || past.Partial
+	nearing.Partial, nearing.Eclipsed = nearing.Partial || past.Partial, past.Count > 0
 	young := offsetsAt(queries)
 	for _, r := range timed {
 		if first := young[r.query]; first.Failed() {

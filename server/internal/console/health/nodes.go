@@ -2,6 +2,7 @@ package health
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/core/proto"
@@ -10,10 +11,15 @@ import (
 	"github.com/glasslog/glasslog/server/internal/console/survey"
 )
 
+// silence is why a node gave no answer, without its address once more.
+func silence(n survey.Node) string {
+	return strings.TrimPrefix(n.Silence.Error(), "dial tcp "+n.Address+": ")
+}
+
 func checkControllers(c *survey.Cluster, noQuorum, out *Risk) {
 	for _, n := range c.Controllers {
 		if n.Silence != nil {
-			out.add("", "", n.ID, n.Address, n.Silence.Error())
+			out.add("", "", n.ID, n.Address, silence(n))
 		}
 	}
 	if !slices.ContainsFunc(c.Controllers, func(n survey.Node) bool { return n.Serving }) {
@@ -25,7 +31,7 @@ func checkBrokers(l words.Language, c *survey.Cluster, out *Risk) {
 	for _, n := range c.Brokers {
 		switch {
 		case n.Silence != nil:
-			out.add("", "", n.ID, n.Address, n.Silence.Error())
+			out.add("", "", n.ID, n.Address, silence(n))
 		case !n.Serving:
 			out.add("", "", n.ID, n.Address, l.State(view.Starting))
 		case n.Fenced:
@@ -55,6 +61,7 @@ func checkDisks(c *survey.Cluster, full, filling *Risk) {
 			risk.add("", "", n.ID, words.Size(n.FreeBytes), words.Size(n.DiskBytes))
 		}
 	}
+	filling.Eclipsed = full.Count > 0
 }
 
 func checkCleanup(c *survey.Cluster, paused *Risk) {

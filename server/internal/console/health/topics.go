@@ -28,6 +28,7 @@ func checkPartitions(c *survey.Cluster, offline, belowMinISR, underReplicated *R
 			}
 		}
 	}
+	belowMinISR.Eclipsed, underReplicated.Eclipsed = offline.Count > 0, offline.Count+belowMinISR.Count > 0
 }
 
 // FewestReplicas is the number of replicas in the partition that has the fewest.
