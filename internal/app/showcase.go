@@ -56,7 +56,9 @@ func (s *showcase) OnDismount() {
 
 func (s *showcase) OnResize(app.Context) {
 	const cardInset = 2 * (14 + 1) // padding and border, as in stage.css
-	s.width = s.JSValue().Get("clientWidth").Int() - cardInset
+	if width := s.JSValue().Get("clientWidth").Int() - cardInset; width > 0 {
+		s.width = width
+	}
 	s.run("")
 }
 

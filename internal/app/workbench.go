@@ -64,7 +64,8 @@ func (w *workbench) OnMount(ctx app.Context) {
 
 func (w *workbench) OnResize(app.Context) {
 	const cardInset = 2 * (14 + 1)                                     // padding and border, as in stage.css
-	if stage := app.Window().GetElementByID("stage"); stage.Truthy() { // an open incident has none
+	// An open incident has no stage, and a window can collapse for a moment, as when it is printed.
+	if stage := app.Window().GetElementByID("stage"); stage.Truthy() && stage.Get("clientWidth").Int() > cardInset {
 		w.width = stage.Get("clientWidth").Int() - cardInset
 		w.trackWidth = app.Window().GetElementByID("track").Get("clientWidth").Int()
 	}

@@ -3,7 +3,7 @@ package course
 // The commands of the last page, which leads from the lab to a real server. A test runs them.
 const (
 	BuildCommand = "make build"
-	ServeCommand = "bin/glasslog serve --data trial --brokers 3 --listen 127.0.0.1:9092"
+	ServeCommand = "bin/glasslog serve --data trial --brokers 3 --listen 127.0.0.1:9092 --http 127.0.0.1:8081"
 
 	TopicCommands = `bin/glasslog topics --bootstrap-server localhost:9092 --create --topic greetings --partitions 3
 echo hello | bin/glasslog console-producer --bootstrap-server localhost:9092 --topic greetings

@@ -141,8 +141,8 @@ var (
 	}
 	ServeInspect    = Phrase{"Look inside", "看看内部状态"}
 	ServeInspectHow = Phrase{
-		"Read the leaders, the ISR and your group's lag, as you did in the lessons. Then stop the server with Ctrl+C and start it again: the records are still there.",
-		"像课程里那样，查看 leader、ISR 和消费组的积压。然后按 Ctrl+C 停掉服务器再启动，消息都还在。",
+		"Read the leaders, the ISR and your group's lag, as you did in the lessons. The console at `http://localhost:8081/console` shows the same on the stage that you know. Then stop the server with Ctrl+C and start it again: the records are still there.",
+		"像课程里那样，查看 leader、ISR 和消费组的积压。也可以打开控制台 `http://localhost:8081/console`，在你熟悉的图上直接看。然后按 Ctrl+C 停掉服务器再启动，消息都还在。",
 	}
 	ServeDiffers    = Phrase{"What differs from the lab", "和实验环境有什么不同"}
 	ServeDurability = Phrase{

@@ -10,7 +10,7 @@ import (
 	"github.com/glasslog/glasslog/internal/course"
 )
 
-// The commands of the course's last page, typed into a shell, with only the port changed.
+// The commands of the course's last page, typed into a shell, with only the ports changed.
 func TestTheLastPagesCommandsWork(t *testing.T) {
 	t.Parallel()
 	dir, address := t.TempDir(), freeAddresses(3)[0]
@@ -20,7 +20,7 @@ func TestTheLastPagesCommandsWork(t *testing.T) {
 		t.Fatal("cannot lay out the clone")
 	}
 	shell := func(commands string) *process {
-		commands = strings.NewReplacer("localhost:9092", address, "127.0.0.1:9092", address).Replace(commands)
+		commands = strings.NewReplacer("localhost:9092", address, "127.0.0.1:9092", address, "127.0.0.1:8081", "127.0.0.1:0").Replace(commands)
 		return launch(t, "sh", nil, "-ec", "cd \"$0\"\n"+commands, dir)
 	}
 	prints := func(commands string, texts ...string) {
