@@ -52,6 +52,7 @@ func (v *visit) clusterPage() error {
 	open := stage.Open()
 	v.surveyor.Detail(v.ctx(), c, open)
 	stage.Detail(open)
+	scene := stage.Stage() // which forgets the rulers that are no longer open
 	setUp := stage.Query()
 	if only != "" {
 		setUp.Set("topic", only)
@@ -65,7 +66,7 @@ func (v *visit) clusterPage() error {
 		live("figures", v.figures(), v.topicTrouble()),
 		columns([]app.UI{
 			app.H2().Class("unseen").Text(v.say(words.Stage)),
-			live("scene", stage.Stage(), when(undrawn > 0, app.P().Body(link(address("groups"), v.say(words.MoreGroups, undrawn))))),
+			live("scene", scene, when(undrawn > 0, app.P().Body(link(address("groups"), v.say(words.MoreGroups, undrawn))))),
 		}, []app.UI{
 			v.topicChooser(),
 			live("decisions", app.Section().Class("card", "inspectors").DataSet("open", "why").Body(

@@ -31,11 +31,13 @@ type rig struct {
 	admin   *client.Admin
 	// older is the address of a node that is to pass for one of a build without the console.
 	older atomic.Value
+	// remote, if set, stands in for the console.
+	remote func(method, target string, form url.Values) *httptest.ResponseRecorder
 }
 
 const root = "/console/"
 
-type course struct{}
+type course struct{ http.Handler }
 
 func (course) Asset(name string) string                    { return "/assets/" + name }
 func (course) Lesson(id, _ string) (address, title string) { return "/lessons/" + id + "/", id }
@@ -129,6 +131,9 @@ type reply struct {
 func (r *rig) send(method, target string, form url.Values) *httptest.ResponseRecorder {
 	if !strings.HasPrefix(target, root) {
 		target = root + target
+	}
+	if r.remote != nil {
+		return r.remote(method, target, form)
 	}
 	request := httptest.NewRequestWithContext(auth.With(r.Context(), new(auth.Authority).Stranger()), method, target, strings.NewReader(form.Encode()))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
