@@ -108,6 +108,7 @@ func TestALessonsTextShowsWhileTheWasmDownloads(t *testing.T) {
 
 	for _, c := range []struct{ name, language, path, want, hidden string }{
 		{"early-home", "zh-CN", "", "已确认的消息", "Can a confirmed"},
+		{"early-home", "en", "", "Can a confirmed write vanish?", "已确认的消息"},
 		{"early-lesson", "zh-CN", "lessons/lost-write/", "已确认的消息", "Can a confirmed"},
 		{"early-lesson", "en", "lessons/lost-write/", "Can a confirmed write vanish?", "已确认的消息"},
 	} {

@@ -42,7 +42,7 @@ func TestTheSandboxsViewsByKeyboard(t *testing.T) {
 
 	p.choose("#settings-owner", "Broker 2")
 	p.tabTo("#settings-search")
-	p.keys("log.cleanup")
+	p.keys("log.cleanup.policy")
 	p.until(`document.querySelectorAll("#settings li").length === 1`)
 	p.tabAndEnter("#settings .alter")
 	p.paste("#setting-value", "compact, delete")

@@ -9,6 +9,7 @@ import (
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/metadata"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
 )
 
 // The pause between rounds doubles from the first of these to the second.
@@ -32,6 +33,16 @@ type report struct {
 	proto.ReplicaLog
 	broker proto.NodeID
 	epoch  proto.BrokerEpoch
+}
+
+// exceeds goes by the last epoch and then the end. A log that retention has emptied has no epoch,
+// but all before its end was committed, so there the ends alone decide.
+func (r *report) exceeds(other *report) bool {
+	epochs, ends := cmp.Compare(r.LastEpoch, other.LastEpoch), cmp.Compare(r.EndOffset, other.EndOffset)
+	if r.LastEpoch == record.NoEpoch || other.LastEpoch == record.NoEpoch {
+		return cmp.Or(ends, epochs) > 0
+	}
+	return cmp.Or(epochs, ends) > 0
 }
 
 func (s *survey) cancel() {
@@ -114,7 +125,7 @@ func (c *Controller) endSurveyRound(reports map[proto.PartitionID][]report) {
 	})
 }
 
-// longestLog returns the replica with the highest last epoch and then end, or NoNode unless
+// longestLog returns the replica that exceeds the others, or NoNode unless
 // all of the last known ELR have given an account that still holds. An account holds if it
 // is from the broker's present process, and was given after the broker learnt that the
 // partition has no leader, since only then has the log stopped changing.
@@ -132,7 +143,7 @@ func (s *state) longestLog(p *metadata.Partition, reports []report) proto.NodeID
 		case at < 0:
 		case !slices.Contains(p.LastKnownELR, id):
 			outsiders = append(outsiders, &reports[at])
-		case best == nil || cmp.Or(cmp.Compare(reports[at].LastEpoch, best.LastEpoch), cmp.Compare(reports[at].EndOffset, best.EndOffset)) > 0:
+		case best == nil || reports[at].exceeds(best):
 			best = &reports[at]
 		}
 	}
