@@ -2,7 +2,9 @@ package kafka_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
+	"path/filepath"
 	"reflect"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/fuzztest"
+	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/kafka"
 )
 
@@ -74,6 +77,38 @@ func FuzzRequests(f *testing.F) {
 		}
 		if err := read.ReadFrom(body); err != nil {
 			t.Fatalf("%s: % x cannot be read: %v", key.Name(), body, err)
+		}
+	})
+}
+
+// A connection that has yet to log in is given no principal by any three frames, when nobody has a password.
+func FuzzLogin(f *testing.F) {
+	frameOf := func(request kmsg.Request) []byte {
+		return new(kmsg.RequestFormatter).AppendRequest(nil, request, 7)[4:]
+	}
+	first, final := []byte("n,,n=ann,r=a"), []byte("c=biws,r=a,p=")
+	f.Add(frameOf(&kmsg.SASLHandshakeRequest{Mechanism: auth.ScramSHA256}), first, final)
+	f.Add(frameOf(&kmsg.ApiVersionsRequest{Version: 3}), frameOf(&kmsg.SASLHandshakeRequest{Version: 1, Mechanism: auth.ScramSHA512}),
+		frameOf(&kmsg.SASLAuthenticateRequest{Version: 2, SASLAuthBytes: first}))
+	users := filepath.Join(f.TempDir(), "users.json")
+	if err := auth.EditUsers(users, func(*auth.Users) error { return nil }); err != nil {
+		f.Fatal(err)
+	}
+	authority, err := auth.Open(auth.Files{Users: users})
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, a, b, c []byte) {
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel() // which spares it the wait after a failure
+		login := &kafka.Login{Authority: authority}
+		for _, frame := range [][]byte{a, b, c} {
+			response, p, err := login.Step(ctx, frame)
+			if p != nil || err == nil && len(response) == 0 {
+				t.Fatalf("it gives %+v and %+v", p, response)
+			} else if err != nil {
+				return
+			}
 		}
 	})
 }

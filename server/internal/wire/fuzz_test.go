@@ -17,7 +17,7 @@ import (
 // and read again with no change.
 func FuzzFrames(f *testing.F) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, api := range proto.APIs {
+	for _, api := range append([]*proto.API{loginAPI}, proto.APIs...) {
 		for _, message := range filledMessages(api, random) {
 			f.Add(framed(f, api, message))
 		}
