@@ -149,10 +149,12 @@ func distrust(image *metadata.Image, cluster proto.UUID, now time.Time) error {
 	}
 	for _, topic := range image.Topics() {
 		for _, was := range topic.Partitions {
-			p, err := *was, error(nil)
-			if p.LeaderEpoch, err = UnusedEpoch(p.LeaderEpoch); err != nil {
+			epoch, err := UnusedEpoch(was.LeaderEpoch)
+			if err != nil {
 				return err
 			}
+			p := *was
+			p.LeaderEpoch = epoch
 			p.Leader, p.ISR, p.ELR, p.LastKnownELR = proto.NoNode, nil, nil, slices.Sorted(slices.Values(p.Replicas))
 			records = append(records, metadata.Record{Partition: &p})
 		}
