@@ -53,7 +53,7 @@ func NewRealStage(l words.Language, picture RealPicture, width int, query url.Va
 	}
 	selected, _ := w.partitionNamed(query.Get("open"))
 	w.selected = selected.TopicPartition
-	for _, text := range query["lens"] {
+	for _, text := range query["lens"][:min(len(query["lens"]), mostRulers)] {
 		var name string
 		var through lens
 		_, err := fmt.Sscanf(text, "%s %d %d", &name, &through.from, &through.zoom)

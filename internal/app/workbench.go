@@ -63,7 +63,7 @@ func (w *workbench) OnMount(ctx app.Context) {
 }
 
 func (w *workbench) OnResize(app.Context) {
-	const cardInset = 2 * (14 + 1)                                     // padding and border, as in stage.css
+	const cardInset = 2 * (14 + 1) // padding and border, as in stage.css
 	// An open incident has no stage, and a window can collapse for a moment, as when it is printed.
 	if stage := app.Window().GetElementByID("stage"); stage.Truthy() && stage.Get("clientWidth").Int() > cardInset {
 		w.width = stage.Get("clientWidth").Int() - cardInset

@@ -97,4 +97,13 @@ func TestEveryViewOfTheConsoleWorksAndLooksRight(t *testing.T) {
 		p.open(path)
 		p.await(`html:lang(zh-CN)[data-theme="dark"]`)
 	}
+
+	// A page outlasts its own node, says that it is stale, and goes on once the node is back.
+	p.open("console/")
+	n.kill(1)
+	p.await("#silent:not([hidden])")
+	p.wantText("#figure-brokers dd", "2/3")
+	n.start(1, 2)
+	p.awaitText("#figure-brokers dd", "3/3")
+	p.await("#silent[hidden]")
 }

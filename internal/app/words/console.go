@@ -49,20 +49,21 @@ var (
 
 // The console's view of the cluster.
 var (
-	BrokersUp       = Phrase{"Brokers serving", "在线 broker"}
-	PartitionCount  = Phrase{"Partitions", "分区"}
-	OfflineCount    = Phrase{"Offline", "离线"}
-	UnderReplicated = Phrase{"Under-replicated", "副本不足"}
-	TotalLag        = Phrase{"Lag", "积压"}
-	OnStage         = Phrase{"Topic on the stage", "图中显示的 topic"}
-	AllTopics       = Phrase{"All topics", "全部 topic"}
-	MoreGroups      = Phrase{"%d more groups are not drawn.", "另有 %d 个消费组未画出。"}
-	BrokersTable    = Phrase{"Brokers", "Broker"}
-	BrokerColumns   = Phrase{"Broker|Leads|Replicas|Logs|Disk", "Broker|Leader 数|副本数|日志大小|磁盘"}
-	DiskFree        = Phrase{"%s free (%d%%)", "剩余 %s（%d%%）"}
-	OlderBuild      = Phrase{"older build", "旧版本"}
-	TimesInUTC      = Phrase{"Times are in UTC", "时间均为 UTC"}
-	EventsAbridged  = Phrase{"Times are in UTC · the last %d of each kind", "时间均为 UTC · 每类只保留最近 %d 条"}
+	BrokersUp        = Phrase{"Brokers serving", "在线 broker"}
+	PartitionCount   = Phrase{"Partitions", "分区"}
+	OfflineCount     = Phrase{"Offline", "离线"}
+	UnderReplicated  = Phrase{"Under-replicated", "副本不足"}
+	TotalLag         = Phrase{"Lag", "积压"}
+	OnStage          = Phrase{"Topic on the stage", "图中显示的 topic"}
+	AllTopics        = Phrase{"All topics", "全部 topic"}
+	MoreGroups       = Phrase{"%d more groups are not drawn.", "另有 %d 个消费组未画出。"}
+	BrokersTable     = Phrase{"Brokers", "Broker"}
+	BrokerColumns    = Phrase{"Broker|Leads|Replicas|Logs|Disk", "Broker|Leader 数|副本数|日志大小|磁盘"}
+	DiskFree         = Phrase{"%s free (%d%%)", "剩余 %s（%d%%）"}
+	OlderBuild       = Phrase{"older build", "旧版本"}
+	TimesInUTC       = Phrase{"Times are in UTC", "时间均为 UTC"}
+	OlderTellNothing = Phrase{"UTC · none from nodes of an older build", "UTC · 不含旧版本节点的事件"}
+	EventsAbridged   = Phrase{"Times are in UTC · the last %d of each kind", "时间均为 UTC · 每类只保留最近 %d 条"}
 )
 
 // The console's topics.

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -58,7 +59,9 @@ func (v *visit) clusterPage() error {
 		setUp.Set("topic", only)
 	}
 	times := v.say(words.TimesInUTC)
-	if c.Abridged {
+	if slices.ContainsFunc(slices.Concat(c.Brokers, c.Controllers), func(n survey.Node) bool { return n.Older }) {
+		times = v.say(words.OlderTellNothing)
+	} else if c.Abridged {
 		times = v.say(words.EventsAbridged, survey.EventsPerKind)
 	}
 	return v.draw(page{title: v.say(words.Cluster), class: "overview", address: withQuery(root, setUp)},

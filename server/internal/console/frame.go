@@ -90,12 +90,15 @@ func (v *visit) top(section string) app.UI {
 	)
 }
 
-// failurePage goes on asking, so that it gives way once a node is back.
+// failurePage goes on asking if the cause may pass, and so gives way once a node is back.
 func (v *visit) failurePage() {
-	trouble := v.trouble
+	var cause app.UI = app.P().ID("trouble").Class("note", "failure").Text(v.trouble)
+	if v.status == http.StatusNotFound || v.status == http.StatusServiceUnavailable {
+		cause = live("failure-to-show", cause)
+	}
 	v.trouble = ""
 	v.body.Reset()
 	_ = v.draw(page{title: v.say(words.CannotShow), section: "none", every: 2 * time.Second}, // it never fails
 		app.H1().Text(v.say(words.CannotShow)),
-		live("failure-to-show", app.P().ID("trouble").Class("note", "failure").Text(trouble)))
+		cause)
 }

@@ -47,14 +47,14 @@ func Check(l words.Language, c *survey.Cluster, offsetsAt OffsetsAt) []Risk {
 	}
 	var (
 		noQuorum        = risk(words.DangerNoQuorum, words.Failure, "no-leader")
-		offline         = risk(words.DangerOffline, words.Failure, "unclean-election")
+		offline         = risk(words.DangerOffline, words.Failure, "no-leader")
 		belowMinISR     = risk(words.DangerBelowMinISR, words.Failure, "min-isr")
 		diskFull        = risk(words.DangerDiskFull, words.Failure, "no-leader")
 		brokerOut       = risk(words.DangerBrokerOut, words.Failure, "lost-write")
 		lagPast         = risk(words.DangerLagPast, words.Failure, "retention")
 		controllerOut   = risk(words.DangerControllerOut, words.Risk, "no-leader")
 		underReplicated = risk(words.DangerUnderReplicated, words.Risk, "slow-follower")
-		diskFilling     = risk(words.DangerDiskFilling, words.Risk, "no-leader")
+		diskFilling     = risk(words.DangerDiskFilling, words.Risk, "retention")
 		lagNear         = risk(words.DangerLagNear, words.Risk, "retention")
 		cleanupPaused   = risk(words.DangerCleanupPaused, words.Risk, "retention")
 		oneReplica      = risk(words.DangerOneReplica, words.Risk, "page-cache")
