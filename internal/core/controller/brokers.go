@@ -74,7 +74,7 @@ func (c *Controller) register(ch *change, request *proto.RegisterBrokerRequest) 
 }
 
 func (c *Controller) checkRegistration(request *proto.RegisterBrokerRequest, old *metadata.Broker) proto.Status {
-	switch status := c.state.checkClusterID(request.ClusterID); {
+	switch status := c.checkClusterID(request.ClusterID); {
 	case status.Failed():
 		return status
 	case request.ID < 0 || request.Address == "" || request.DirectoryID.IsZero() || request.Incarnation.IsZero():

@@ -51,7 +51,7 @@ func (f *feed) takePolls() []*poll {
 }
 
 func (c *Controller) fetchMetadata(call host.Call, request *proto.FetchMetadataRequest) {
-	switch status := c.state.checkClusterID(request.ClusterID); {
+	switch status := c.checkClusterID(request.ClusterID); {
 	case status.Failed():
 		refuse(call, status)
 	case request.After > c.state.offset:
@@ -99,9 +99,14 @@ func (c *Controller) changesAfter(after proto.MetadataOffset) *proto.FetchMetada
 	return response
 }
 
-func (s *state) checkClusterID(id proto.UUID) proto.Status {
-	if own := s.image.Cluster.ID; !id.IsZero() && id != own {
+func (c *Controller) checkClusterID(id proto.UUID) proto.Status {
+	switch own := c.state.image.Cluster.ID; {
+	case id.IsZero() || id == own:
+		return proto.Status{}
+	case c.quorum.Supersedes(id):
+		return proto.InconsistentClusterID.Status(
+			"The quorum was recovered without this directory, as cluster %s. See \"A lost quorum\" in operations.md.", own)
+	default:
 		return proto.InconsistentClusterID.Status("The broker's data directory belongs to cluster %s, but this is cluster %s.", id, own)
 	}
-	return proto.Status{}
 }

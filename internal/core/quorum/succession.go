@@ -41,6 +41,11 @@ func CheckNotSuperseded(files disk.FS) error {
 	return note.err()
 }
 
+// Supersedes reports whether this cluster was recovered from the remains of another.
+func (q *Quorum) Supersedes(cluster proto.UUID) bool {
+	return slices.Contains(q.roster.Supersedes, cluster)
+}
+
 // settleSuccession acts on a message from another cluster, if one of the two has replaced the other.
 func (q *Quorum) settleSuccession(request *proto.RaftRequest) {
 	switch from := request.From; {
@@ -50,7 +55,7 @@ func (q *Quorum) settleSuccession(request *proto.RaftRequest) {
 		q.env.Go(host.JobSync, func() error { return disk.WriteJSON(q.file.fs, supersededFile, note) }, func(err error) {
 			q.env.Halt(errors.Join(note.err(), err))
 		})
-	case slices.Contains(q.roster.Supersedes, request.ClusterID) && len(from.Address) <= maxAddressBytes && q.notices < maxPeers:
+	case q.Supersedes(request.ClusterID) && len(from.Address) <= maxAddressBytes && q.notices < maxPeers:
 		// Its replacement may have the same id at another address, so the peer's link will not do.
 		link := host.NewLink(q.env, from.Address)
 		notice := &proto.RaftRequest{ClusterID: q.roster.ClusterID, From: q.voter(q.self), Supersedes: &request.ClusterID}

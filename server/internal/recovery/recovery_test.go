@@ -227,7 +227,7 @@ func TestASurvivorThatMissedChangesDestroysNothing(t *testing.T) {
 	}
 	for _, id := range []int{2, 3} {
 		<-r.nodes[id].Done()
-		r.refused(r.nodes[id].Close(), "cluster")
+		r.refused(r.nodes[id].Close(), "recovered without this directory")
 	}
 	r.start(2, 3, 4)
 
