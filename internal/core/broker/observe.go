@@ -18,7 +18,12 @@ func (b *Broker) Observe(request *proto.ObserveBrokerRequest) *proto.ObserveResp
 		Serving: b.serving && !b.stopped, Offset: b.offset, Leader: proto.NoNode,
 		Brokers: Registered(b.image), Controllers: slices.Clone(b.controllers.nodes),
 	}
-	if b.stopped {
+	if request.Overrides {
+		for _, topic := range b.image.Topics() {
+			response.Topics = append(response.Topics, proto.ObservedTopic{Name: topic.Name, Overrides: b.image.Overrides(metadata.TopicResource(topic.Name)).List()})
+		}
+	}
+	if b.stopped || request.Overrides {
 		return response
 	}
 	for _, name := range request.Partitions {

@@ -15,6 +15,8 @@ type ObserveBrokerRequest struct {
 	After EventCursor `msgpack:"after"`
 	// Partitions, if any are given, asks for their replicas with their epochs, and for no others and no events.
 	Partitions []TopicPartition `msgpack:"partitions,omitempty"`
+	// Overrides asks for those of every topic, and for no replicas and no events.
+	Overrides bool `msgpack:"overrides,omitempty"`
 }
 
 // ObserveControllerRequest is the same for a controller, which holds no replicas.
@@ -46,8 +48,9 @@ type ObservedBroker struct {
 
 // ObservedTopic is a broker's replicas of one topic.
 type ObservedTopic struct {
-	Name     string            `msgpack:"name"`
-	Replicas []ObservedReplica `msgpack:"replicas"`
+	Name      string            `msgpack:"name"`
+	Replicas  []ObservedReplica `msgpack:"replicas"`
+	Overrides []ConfigValue     `msgpack:"overrides,omitempty"`
 }
 
 // ObservedReplica is one replica's own state.

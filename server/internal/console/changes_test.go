@@ -149,3 +149,25 @@ func TestAResetCommitsWhatItsPreviewShowed(t *testing.T) {
 	expect(map[client.TopicPartition]int64{first: 10, second: 10})
 	remove.confirm().want(200, "main", "The group was deleted.", "There are no groups yet.")
 }
+
+func TestEachOfManyTopicsIsListedWithItsOwnSettings(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1)
+	const count = 120
+	for i := range count {
+		r.create(fmt.Sprintf("t%03d", i), 1, 1, []map[string]string{nil, {"min.insync.replicas": "2"}, {"min.insync.replicas": "3"}}[i%3])
+	}
+	first := r.get("topics")
+	rows := append(first.rows("topics"), r.get(attribute(first.find("next-page"), "href")).rows("topics")...)
+	if len(rows) != count {
+		t.Fatalf("%d topics are listed", len(rows))
+	}
+	for i, row := range rows {
+		if row[0] != fmt.Sprintf("t%03d", i) || row[3] != fmt.Sprint(1+i%3) {
+			t.Errorf("row %d is %q", i, row)
+		}
+	}
+	if got := r.get("topics?filter=+T11").rows("topics"); len(got) != 10 {
+		t.Errorf("the filter leaves %q", got)
+	}
+}

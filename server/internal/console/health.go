@@ -52,7 +52,7 @@ func (v *visit) risk(risk health.Risk) app.UI {
 	var cases []app.UI
 	for _, c := range risk.Cases {
 		text := v.say(risk.Case, c.Args...)
-		item := app.UI(app.Text(excerpt(text)))
+		item := app.Text(excerpt(text))
 		if c.Group != "" {
 			item = link(address("group", "group", c.Group), text)
 		} else if c.Topic != "" {

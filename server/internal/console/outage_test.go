@@ -55,9 +55,9 @@ func TestLagIsARiskByTheAgeOfTheOldestUnreadRecord(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1)
 	r.create("orders", 1, 1, map[string]string{"retention.ms": "36000000"})
-	hoursOld := []time.Duration{9, 9, 7, 1}
-	r.write(r.producer(nil), len(hoursOld), func(i int) client.Record {
-		return client.Record{Topic: "orders", Value: []byte("v"), Timestamp: time.Now().Add(-hoursOld[i] * time.Hour)}
+	ages := []time.Duration{9 * time.Hour, 9 * time.Hour, 7 * time.Hour, time.Hour}
+	r.write(r.producer(nil), len(ages), func(i int) client.Record {
+		return client.Record{Topic: "orders", Value: []byte("v"), Timestamp: time.Now().Add(-ages[i])}
 	})
 	for group, offset := range map[string]int64{"late": 1, "timely": 2} {
 		r.check(r.admin.SetGroupOffsets(t.Context(), group, map[client.TopicPartition]int64{{Topic: "orders"}: offset}))

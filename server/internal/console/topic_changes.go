@@ -53,7 +53,7 @@ func (v *visit) askToConfigure(q question, t *survey.Topic, settings []proto.Con
 	if at < 0 {
 		return v.invalid(words.NoSuchChange)
 	}
-	then := app.UI(app.Text(v.say(words.ClusterDefault)))
+	then := app.Text(v.say(words.ClusterDefault))
 	if q.verb == "set" {
 		checked, err := config.Check(config.TopicScope, config.Values{name: value})
 		if err != nil {

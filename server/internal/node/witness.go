@@ -33,7 +33,7 @@ type observable struct {
 func (o observable) Handle(call host.Call) {
 	switch request := call.Request().(type) {
 	case *proto.ObserveBrokerRequest:
-		if response := o.node.broker.engine.(*broker.Broker).Observe(request); len(request.Partitions) > 0 {
+		if response := o.node.broker.engine.(*broker.Broker).Observe(request); len(request.Partitions) > 0 || request.Overrides {
 			call.Reply(response)
 		} else {
 			o.reply(call, response, request.After)

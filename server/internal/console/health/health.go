@@ -14,7 +14,7 @@ const mostCases = 12
 type Risk struct {
 	words.Danger
 	Tone   words.Tone
-	Lesson string // its id
+	Lesson string // its id; the course has none on the controllers' quorum
 	Cases  []Case
 	Count  int
 	// Partial says that some of what the check needs was not to be had.
@@ -46,13 +46,13 @@ func Check(l words.Language, c *survey.Cluster, offsetsAt OffsetsAt) []Risk {
 		return risks[len(risks)-1]
 	}
 	var (
-		noQuorum        = risk(words.DangerNoQuorum, words.Failure, "no-leader")
+		noQuorum        = risk(words.DangerNoQuorum, words.Failure, "")
 		offline         = risk(words.DangerOffline, words.Failure, "no-leader")
 		belowMinISR     = risk(words.DangerBelowMinISR, words.Failure, "min-isr")
 		diskFull        = risk(words.DangerDiskFull, words.Failure, "no-leader")
 		brokerOut       = risk(words.DangerBrokerOut, words.Failure, "lost-write")
 		lagPast         = risk(words.DangerLagPast, words.Failure, "retention")
-		controllerOut   = risk(words.DangerControllerOut, words.Risk, "no-leader")
+		controllerOut   = risk(words.DangerControllerOut, words.Risk, "")
 		underReplicated = risk(words.DangerUnderReplicated, words.Risk, "slow-follower")
 		diskFilling     = risk(words.DangerDiskFilling, words.Risk, "retention")
 		lagNear         = risk(words.DangerLagNear, words.Risk, "retention")

@@ -88,7 +88,10 @@ func TestEachRiskIsFoundAloneAndWordedInBothLanguages(t *testing.T) {
 		}
 	}
 	for _, risk := range Check(words.English, sound(), youngFrom500) {
-		_, err := fs.Stat(lessons.Files, risk.Lesson+"/lesson.yaml")
+		var err error
+		if risk.Danger != words.DangerNoQuorum && risk.Danger != words.DangerControllerOut {
+			_, err = fs.Stat(lessons.Files, risk.Lesson+"/lesson.yaml")
+		}
 		if risk.Count > 0 || risk.Partial || risk.Eclipsed || !tried[risk.Danger] || err != nil {
 			t.Errorf("in a sound cluster: %+v; tried: %v; its lesson: %v", risk, tried[risk.Danger], err)
 		}

@@ -1,7 +1,9 @@
 package survey
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -75,10 +77,15 @@ func (c *settingsCache) refresh(ctx context.Context, via *client, source Node, t
 			wanted = append(wanted, metadata.ClusterResource)
 		}
 	}
+	var missing []string
 	for _, topic := range topics {
 		if _, known := c.topics[topic.Name]; !known {
-			wanted = append(wanted, metadata.TopicResource(topic.Name))
+			missing = append(missing, topic.Name)
 		}
+	}
+	alike := sortAlike(ctx, via, source, missing)
+	for name := range alike {
+		wanted = append(wanted, metadata.TopicResource(name))
 	}
 	for resources := range slices.Chunk(wanted, topicsPerRequest) {
 		response, err := ask[*proto.DescribeConfigsResponse](ctx, via, glance, source.Address, &proto.DescribeConfigsRequest{Resources: resources})
@@ -97,10 +104,37 @@ func (c *settingsCache) refresh(ctx context.Context, via *client, source Node, t
 			case described.Failed():
 				c.topics[described.Name] = nil
 			default:
-				c.topics[described.Name] = settingsOf(described.Configs)
+				settings := settingsOf(described.Configs)
+				for _, name := range alike[described.Name] {
+					c.topics[name] = settings
+				}
 			}
 		}
 	}
+}
+
+// sortAlike puts together the topics that have the same overrides, each set under the name of its
+// first. Describing that one is far cheaper than describing thousands.
+func sortAlike(ctx context.Context, via *client, source Node, topics []string) map[string][]string {
+	overrides := map[string]string{}
+	if len(topics) > topicsPerRequest && !source.Older {
+		// Without an answer, each topic is described on its own.
+		if answer, err := ask[*proto.ObserveResponse](ctx, via, glance, source.Address, &proto.ObserveBrokerRequest{Overrides: true}); err == nil {
+			for _, topic := range answer.Topics {
+				overrides[topic.Name] = fmt.Sprintf("%q", topic.Overrides)
+			}
+		}
+	}
+	alike, firsts := map[string][]string{}, map[string]string{}
+	for _, name := range topics {
+		first := name
+		if set, told := overrides[name]; told {
+			firsts[set] = cmp.Or(firsts[set], name)
+			first = firsts[set]
+		}
+		alike[first] = append(alike[first], name)
+	}
+	return alike
 }
 
 // TopicSettings gives all of a topic's settings as they are now.
