@@ -83,7 +83,7 @@ func TestPlayingIsLabWait(t *testing.T) {
 	p.run("lab produce shop --topic orders --rate 20")
 	p.click("#play")
 	p.until(`document.querySelector("#ledger-acked").textContent >= 10`)
-	p.click("#play")
+	p.enter() // on the button, which a growing stage may move from under a click
 	p.await(`#play[aria-label="Play"]`)
 	p.wantCount("#scrollback .command", 2)
 
