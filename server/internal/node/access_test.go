@@ -110,13 +110,16 @@ func sampleOf(api *proto.API) proto.Request {
 	switch q := request.(type) {
 	case *proto.ProduceRequest:
 		q.Acks, q.TransactionalID = proto.AcksAll, ""
+	case *proto.RaftRequest:
+		q.Messages = nil
 	case *proto.AlterControllersRequest:
 		q.Remove = true // adding would wait for the controller to appear
 	}
 	return request
 }
 
-// verdictOn is what becomes of a request. One that gets no response is refused by hanging up.
+// verdictOn is what becomes of a request. One that gets no response is refused by hanging up,
+// as a malformed one is too, so the check of rights must also have counted it.
 func (s *secured) verdictOn(user string, request proto.Request, hangup proto.ErrorCode) proto.ErrorCode {
 	link := s.link(user)
 	if !proto.OneWay(request) {
@@ -126,12 +129,13 @@ func (s *secured) verdictOn(user string, request proto.Request, hangup proto.Err
 	}
 	_, err := s.call(link, &proto.ListGroupsRequest{})
 	s.must(err)
+	_, before := s.plan.authority.Counts()
 	var next error
 	s.must(s.loop.Await(func(_ host.Env, finish func()) {
 		link.Call(request, securedPatience, func(proto.Response, error) {})
 		link.Call(&proto.ListGroupsRequest{}, securedPatience, func(_ proto.Response, err error) { next = err; finish() })
 	}))
-	if next == nil || errors.Is(next, host.ErrTimeout) {
+	if _, after := s.plan.authority.Counts(); after == before || next == nil || errors.Is(next, host.ErrTimeout) {
 		return pass
 	}
 	return hangup
