@@ -17,7 +17,7 @@ const keyColours = 6 // the classes key0 to key5
 
 // detailed is the offsets of a replica that are drawn record by record.
 func (c partitionCard) detailed(r view.Replica) (from, until record.Offset) {
-	from, until = max(r.Start, c.p.From, c.ruler.from), min(r.End, c.p.Until, c.ruler.until())
+	from, until = max(r.Start, c.p.From, c.ruler.from), min(r.End-r.Unread, c.p.Until, c.ruler.until())
 	if !c.ruler.cells || from >= until {
 		return r.End, r.End
 	}

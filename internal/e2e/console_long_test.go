@@ -5,6 +5,7 @@ package e2e
 import (
 	"net/url"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -98,12 +99,18 @@ func TestEveryViewOfTheConsoleWorksAndLooksRight(t *testing.T) {
 		p.await(`html:lang(zh-CN)[data-theme="dark"]`)
 	}
 
-	// A page outlasts its own node, says that it is stale, and goes on once the node is back.
+	// A page whose own node hangs says that it is stale, and goes on once the node does.
 	p.open("console/")
-	n.kill(1)
+	signal := func(s syscall.Signal) {
+		if err := n.processes[0].Process.Signal(s); err != nil {
+			t.Fatal(err)
+		}
+	}
+	signal(syscall.SIGSTOP)
 	p.await("#silent:not([hidden])")
 	p.wantText("#figure-brokers dd", "2/3")
-	n.start(1, 2)
+	signal(syscall.SIGCONT)
+	n.start(2)
 	p.awaitText("#figure-brokers dd", "3/3")
 	p.await("#silent[hidden]")
 }

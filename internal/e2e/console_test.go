@@ -67,6 +67,7 @@ func TestTheConsoleWatchesAFailoverAndThenRehearsesThatCluster(t *testing.T) {
 	p.wantText("#show-key:focus", "Legend") // the page was changed in place
 	p.click("#" + evaluate[string](p, `[...document.querySelectorAll("#why > div > ol > li")].find(li => li.textContent.includes("leads orders-0")).querySelector(".ask").id`))
 	p.awaitText("#why .chain", "The controller fenced broker 2")
+	p.awaitText("#stage .group", "Stable") // under a new coordinator, if that was broker 2
 	p.audit("the console after a failover")
 
 	p.leaveBy(`nav [href="/console/health"]`)

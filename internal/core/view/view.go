@@ -107,7 +107,9 @@ type Replica struct {
 	Epochs        []record.EpochStart
 	Records       []Record    // those inside the Window
 	Stragglers    []Straggler // on a leader
-	Unknown       bool        // its broker, a real one, has not told its figures
+	// Unread counts the offsets at its end whose records a real cluster's picture cannot vouch for.
+	Unread  record.Offset
+	Unknown bool // its broker, a real one, has not told its figures
 }
 
 // Straggler is a follower in the ISR that has been behind for a second or more. Its leader drops

@@ -67,8 +67,8 @@ func TopicsOf(g view.Group) (topics []string) {
 }
 
 // Detail adds to some partitions their replicas' epochs, and the records From up to Until. Those
-// are read from the leader, so a follower gets the ones that it holds under the same epoch, and
-// none is above the high watermark. What cannot be had is left out, and the stage draws a bar.
+// are read from the leader, so none is above the high watermark. For what cannot be had, the stage
+// draws a bar.
 func (s *Surveyor) Detail(ctx context.Context, c *Cluster, open []view.Partition) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second) // a failover must not wait for the dead leader's records
 	defer cancel()
@@ -76,6 +76,7 @@ func (s *Surveyor) Detail(ctx context.Context, c *Cluster, open []view.Partition
 	each(len(open), func(i int) {
 		p := &open[i]
 		reader := s.reader(c)
+		p.From = max(p.From, Log(p).Start)
 		if p.Until = min(p.Until, p.HighWatermark); !s.client.user.Can(auth.Read, auth.Topic, p.Topic) {
 			p.Until = p.From
 		}
@@ -83,14 +84,24 @@ func (s *Surveyor) Detail(ctx context.Context, c *Cluster, open []view.Partition
 		reached, _ := reader.read(ctx, p, p.From, p.Until, func(row Row) { rows = append(rows, row.cut(cellBytes)) })
 		p.Until = min(p.Until, reached)
 		for i := range p.Replicas {
-			r := &p.Replicas[i]
-			for _, row := range rows {
-				if row.Offset >= r.Start && row.Offset < r.End && (len(r.Epochs) == 0 || epochAt(r.Epochs, row.Offset) == row.Epoch) {
-					r.Records = append(r.Records, row.onStage())
-				}
-			}
+			share(&p.Replicas[i], rows)
 		}
 	})
+}
+
+// share gives a replica the leader's records for as far as it is sure to have the same: where its
+// epochs agree or, if it has not told them, below its own high watermark.
+func share(r *view.Replica, rows []Row) {
+	for _, row := range rows {
+		switch {
+		case row.Offset < r.Start || row.Offset >= r.End:
+		case epochAt(r.Epochs, row.Offset) == row.Epoch || len(r.Epochs) == 0 && row.Offset < r.HighWatermark:
+			r.Records = append(r.Records, row.onStage())
+		default:
+			r.Unread = r.End - row.Offset
+			return
+		}
+	}
 }
 
 func (s *Surveyor) addEpochs(ctx context.Context, c *Cluster, open []view.Partition) {
