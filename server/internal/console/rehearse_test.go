@@ -11,6 +11,11 @@ import (
 	"github.com/glasslog/glasslog/server/client"
 )
 
+// withoutEngine is the course of a binary from go install.
+type withoutEngine struct{ course }
+
+func (withoutEngine) Asset(string) string { return "" }
+
 func TestARehearsalOpensAtOnceUnlessThereIsSomethingToSay(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1)
@@ -21,6 +26,10 @@ func TestARehearsalOpensAtOnceUnlessThereIsSomethingToSay(t *testing.T) {
 	if attribute(link, "data-follow") != "true" || !strings.Contains(run.Script, "--topic=orders --replica-assignment 1,1 --config cleanup.policy=compact") {
 		t.Errorf("the link has %v, and the script:\n%s", link.Attr, run.Script)
 	}
+
+	r.console.Course = withoutEngine{}
+	r.get("rehearse?open=now").want(200, "main", "built without the course", "Download the script")
+	r.console.Course = course{}
 
 	r.check(r.admin.AlterSettings(t.Context(), client.TopicResource("orders"), map[string]string{"leader.replication.throttled.replicas": "0:1"}))
 	if page := r.await("rehearse?open=now", "gaps", "leader.replication.throttled.replicas"); attribute(page.find("open"), "data-follow") != "false" {
