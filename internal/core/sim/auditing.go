@@ -85,6 +85,7 @@ func (w *writer) auditSend(id ledger.ID, topic string) func(client.Delivery) {
 	c.footprint.bytes += auditedBytes + int64(len(w.value))
 	return func(d client.Delivery) {
 		write.Confirmed, write.Refused = d.Outcome == client.Acked, d.Outcome == client.Failed
+		write.OutOfTurn = proto.StatusOf(d.Err, proto.UnknownServerError).Code == proto.OutOfOrderSequenceNumber
 		write.Partition, write.Offset = d.Partition, d.Offset
 	}
 }

@@ -30,6 +30,7 @@ const (
 	Confirmed  Rule = "confirmed"  // a write confirmed under acks=all is committed, at that offset
 	Refused    Rule = "refused"    // a write that definitely failed is never committed
 	Duplicate  Rule = "duplicate"  // an idempotent write is committed at most once
+	Retry      Rule = "retry"      // a leader knows the retry of a batch that it has
 	Order      Rule = "order"      // an idempotent producer's confirmed writes keep their order
 	Atomicity  Rule = "atomicity"  // a transaction ends the same way everywhere, as its producer was told
 	Skipped    Rule = "skipped"    // a consumer passes no record that the log still holds

@@ -77,7 +77,7 @@ func (a *Auditor) Verify(groups []view.Group) {
 	for _, p := range a.partitions {
 		// A leader that had been deposed may have confirmed records before any replica differed.
 		if a.whole(p.name) == p && !p.mayLose {
-			evidence = append(evidence, Evidence{&p.Log, p.name, p.deleted})
+			evidence = append(evidence, Evidence{&p.Log, p.name, p.deleted, p.compacted})
 		} else if !p.gone && !p.reborn {
 			coordinatorsWhole = false // or a worker's input, which it may then read twice
 		}

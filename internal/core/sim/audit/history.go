@@ -25,6 +25,7 @@ type Write struct {
 	Transaction         *Transaction // nil outside one
 
 	Confirmed, Refused bool
+	OutOfTurn          bool // given up on, as the leader did not accept its sequence number
 	Partition          int32
 	Offset             record.Offset // if confirmed
 }
@@ -66,7 +67,8 @@ type Evidence struct {
 	Partition proto.TopicPartition
 	// Deleted is how far the log has been deleted. A replica that was emptied has forgotten
 	// the producers of those records, and may store a retry again.
-	Deleted record.Offset
+	Deleted   record.Offset
+	Compacted bool
 }
 
 // Check holds the history to the logs. It passes over partitions that are not among them and,
@@ -77,6 +79,9 @@ func (h *History) Check(evidence []Evidence, coordinatorsWhole bool) *Violation 
 		logs[e.Partition] = e.Log
 	}
 	if v := h.checkConfirmed(logs); v != nil {
+		return v
+	}
+	if v := h.checkRetries(evidence); v != nil {
 		return v
 	}
 	if v := h.checkCopies(evidence, coordinatorsWhole); v != nil || !coordinatorsWhole {
@@ -109,6 +114,24 @@ func (h *History) checkConfirmed(logs map[proto.TopicPartition]*Log) *Violation 
 			return violation(Order, "%s was sent before %s, and lies after it in %s", before.Label, w.Label, w.partition())
 		}
 		last[l] = w
+	}
+	return nil
+}
+
+// checkRetries finds a stored write whose retry the leader took for a gap. It passes over logs
+// from which batches are gone, as a replica may then not know them.
+func (h *History) checkRetries(evidence []Evidence) *Violation {
+	outOfTurn := map[string]bool{}
+	for _, w := range h.writes {
+		_, sentBefore := outOfTurn[w.Label]
+		outOfTurn[w.Label] = w.OutOfTurn && !sentBefore
+	}
+	for _, e := range evidence {
+		for i := 0; e.Deleted == 0 && !e.Compacted && i < len(e.entries); i++ {
+			if stored := e.entries[i]; !stored.marker && outOfTurn[label(stored.Record)] {
+				return violation(Retry, "%s is at offset %d of %s, and its retry was refused as out of order", label(stored.Record), stored.Offset, e.Partition)
+			}
+		}
 	}
 	return nil
 }
