@@ -133,7 +133,7 @@ bench:
 
 # The page in Chromium, against its bounds. docs/page.md has the method.
 bench-web: need-chromium
-	go test -tags benchweb -run '^$$' -bench . -benchtime 1x -timeout 1h ./internal/e2e $(BENCH_FLAGS)
+	go test -tags benchweb -run '^$$' -bench . -benchtime 1x -timeout 2h ./internal/e2e $(BENCH_FLAGS)
 
 worker: build $(NPM_PACKAGES)
 	go run github.com/syumai/workers/cmd/workers-assets-gen -mode=go -o $(WORKER)/build

@@ -23,26 +23,29 @@ type clusterMap struct {
 	target     target
 }
 
-// frame puts the messages, which move in every frame, over the backdrop.
-func (m clusterMap) frame(backdrop app.UI) app.UI {
+// frame adds what moves in every frame. Flows pass under the nodes, whose names they would cross.
+func (m clusterMap) frame(wiring, nodes app.UI) app.UI {
 	return svg("svg", "", "width", m.places.width, "height", m.places.height).Body(
-		backdrop,
+		wiring,
 		svg("g", "flows", "aria-hidden", true).Body(m.flows()...),
+		nodes,
 		svg("g", "messages", "aria-hidden", true).Body(m.messages()...),
 	)
 }
 
-func (m clusterMap) backdrop() app.UI {
+func (m clusterMap) wiring() app.UI {
+	return svg("g", "links", "aria-hidden", true).Body(m.links()...)
+}
+
+func (m clusterMap) nodes() app.UI {
 	_, aimed := processNamed(m.cluster, m.target.name)
 	nodes := make([]app.UI, len(m.cluster.Processes))
 	for i, p := range m.cluster.Processes {
 		nodes[i] = m.node(p, p.Name == m.target.name || !aimed && i == 0)
 	}
-	lines, labels := m.links()
 	return svg("g", "").Body(
-		svg("g", "links", "aria-hidden", true).Body(lines...),
 		svg("g", "nodes").Body(nodes...),
-		svg("g", "faults").Body(labels...),
+		svg("g", "faults").Body(m.faultLabels()...),
 	)
 }
 

@@ -68,15 +68,14 @@ func talkers(cluster view.Cluster, topics []view.Topic, wanted func(client strin
 	return pairs
 }
 
-// links draws a line for each pair with business or a fault, and labels the faults. Of many
-// clients, only the target has its lines.
-func (m clusterMap) links() (lines, labels []app.UI) {
+// links draws a line for each pair with business or a fault. Of many clients, only the target has its lines.
+func (m clusterMap) links() (lines []app.UI) {
 	aimed := pairOf(m.target.name, m.target.peer)
 	var drawn []pair
-	line := func(p pair, class string) (curve, bool) {
+	line := func(p pair, class string) {
 		way, ok := m.places.between(p[0], p[1])
 		if !ok || slices.Contains(drawn, p) {
-			return way, false
+			return
 		}
 		drawn = append(drawn, p)
 		path := way.String()
@@ -85,15 +84,9 @@ func (m clusterMap) links() (lines, labels []app.UI) {
 			link.Attr("data-do", "aim").Attr("data-on", p[0]+" "+p[1])
 		}
 		lines = append(lines, link)
-		return way, true
 	}
-	var labelled []point
 	for _, fault := range m.cluster.Links {
-		if way, ok := line(pairOf(fault.From, fault.To), "risk"); ok && !slices.ContainsFunc(labelled, way.at(0.5).crowds) {
-			middle := way.at(0.5) // a held message waits there, so the label goes below
-			labelled = append(labelled, middle)
-			labels = append(labels, svg("text", "", "x", int(middle.x), "y", int(middle.y)+16).Text(describeFault(m.l, fault)))
-		}
+		line(pairOf(fault.From, fault.To), "risk")
 	}
 	pairs := talkers(m.cluster, m.topics, func(client string) bool { return !m.places.crowded || client == m.target.name })
 	for _, p := range pairs {
@@ -101,7 +94,20 @@ func (m clusterMap) links() (lines, labels []app.UI) {
 	}
 	line(aimed, "")
 	slices.Reverse(lines) // faults lie on top
-	return lines, labels
+	return lines
+}
+
+func (m clusterMap) faultLabels() (labels []app.UI) {
+	var labelled []point
+	for _, fault := range m.cluster.Links {
+		p := pairOf(fault.From, fault.To)
+		if way, ok := m.places.between(p[0], p[1]); ok && !slices.ContainsFunc(labelled, way.at(0.5).crowds) {
+			middle := way.at(0.5) // a held message waits there, so the label goes below
+			labelled = append(labelled, middle)
+			labels = append(labels, svg("text", "", "x", int(middle.x), "y", int(middle.y)+16).Text(describeFault(m.l, fault)))
+		}
+	}
+	return labels
 }
 
 func describeFault(l words.Language, fault view.LinkFault) string {

@@ -136,7 +136,7 @@ func (w *workbench) clusterCard(topics []view.Topic) app.UI {
 	if s.table {
 		picture = s.painter.part("process tables", m.tables)
 	} else {
-		picture = m.frame(s.painter.part("map", m.backdrop))
+		picture = m.frame(s.painter.part("wiring", m.wiring), s.painter.part("map", m.nodes))
 	}
 	overlay := !s.table && w.width >= 2*headerSide+m.places.controllers*controllerPitch-labelGap
 	return app.Section().ID("cluster").Class("card", "cluster", only(overlay, "overlay")).Body(
@@ -183,7 +183,7 @@ func miniStage(l words.Language, cluster view.Cluster, width int) app.UI {
 	const mostCards = 2
 	topics := shownTopics(cluster, false)
 	m := clusterMap{l: l, cluster: cluster, topics: topics, places: arrange(cluster.Processes, width), still: reducedMotion()}
-	cards := []app.UI{app.Div().Class("card", "cluster").Body(m.frame(m.backdrop()))}
+	cards := []app.UI{app.Div().Class("card", "cluster").Body(m.frame(m.wiring(), m.nodes()))}
 	open := openPartitions(partitionsOf(topics), proto.TopicPartition{})
 	for _, p := range open[:min(len(open), mostCards)] {
 		cards = append(cards, partitionCard{l: l, cluster: cluster, p: p, ruler: newRuler(p, width, lens{})}.draw())
