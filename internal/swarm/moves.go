@@ -35,6 +35,7 @@ var allMoves = []move{
 	{40, 2, (*generator).delay},
 	{50, 3, (*generator).troubleClient},
 	{50, 2, (*generator).strikeClient},
+	{60, 2, (*generator).strandCommit},
 	{20, 1, func(g *generator) { g.do("lab disk %s --free %d", g.victim(), pick(g, 0, 100, 3000)) }},
 	{20, 1, func(g *generator) { g.do("lab disk %s --fail", g.victim()) }},
 	{30, 1, func(g *generator) { g.do("lab disk %s --latency %s", g.victim(), pick(g, "30ms", "300ms", "2s")) }},
@@ -249,6 +250,20 @@ func (g *generator) strikeClient() {
 		g.pause()
 		g.do("lab start %s", client)
 	}
+}
+
+// strandCommit has a worker's partitions move on while its commit is still on its way.
+func (g *generator) strandCommit() {
+	if !slices.Contains(g.consumers, "worker2") {
+		return
+	}
+	worker := pick(g, "worker1", "worker2")
+	for _, broker := range g.brokers {
+		g.do("lab hold %s %s --api end_txn --only requests", worker, broker)
+	}
+	g.do("lab wait 700ms; lab freeze %s; lab wait 5500ms; lab heal", worker)
+	g.pause()
+	g.do("lab start %s", worker)
 }
 
 func (g *generator) reassign() {

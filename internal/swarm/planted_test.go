@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -43,20 +44,26 @@ var planted = []struct{ name, file, right, wrong string }{
 	{"do not sync a new segment's directory", "log/sync.go", "return st.fs.SyncDir(st.dir)", "return nil"},
 	{"confirm before the sync", "replica/replica.go", "if r.owesSync() {\n\t\treturn r.log.Synced()", "if r.owesSync() {\n\t\treturn r.log.End()"},
 	{"do not wait for pending offsets", "group/offsets.go", "stable && slot != nil && len(slot.pending) > 0", "false && stable && slot != nil"},
-	{"load only to the watermark", "journal/journal.go", "if j.applied >= j.replica.End() {", "if j.applied >= j.replica.View().HighWatermark {"},
+	{"load only to the watermark", "journal/journal.go",
+		"record.Next(data); err == nil {", "record.Next(data); err == nil && batch.BaseOffset() < j.replica.HighWatermark() {"},
 }
 
-var firstViolation = regexp.MustCompile(`seed \d+ breaks the rule (\w+):.*`)
+var firstViolation = regexp.MustCompile(`seed (\d+) breaks the rule (\w+):.*`)
 
+// A violation must be the bug's doing, so its seed has to pass without it.
 func TestPlantedBugsAreCaught(t *testing.T) {
 	for _, bug := range planted {
 		t.Run(bug.name, func(t *testing.T) {
 			overlay := plant(t, bug.file, bug.right, bug.wrong)
 			output, _ := exec.Command("go", "test", "-count=1", "-vet=off", "-timeout=1h", "-overlay", overlay, "-run", "TestSeeds", ".", "-seeds=2000", "-whole").CombinedOutput()
-			if found := firstViolation.FindSubmatch(output); found == nil || string(found[1]) == "script" {
-				t.Errorf("it was not caught:\n%.2000s", output)
-			} else {
-				t.Logf("%s", found[0])
+			found := firstViolation.FindStringSubmatch(string(output))
+			if found == nil || found[2] == "script" {
+				t.Fatalf("it was not caught:\n%.2000s", output)
+			}
+			t.Log(found[0])
+			seed, _ := strconv.ParseUint(found[1], 10, 64)
+			if report := Run(t.Context(), Options{First: seed, Count: 1, MaxViolations: 1, Whole: true}); len(report.Violations) > 0 {
+				t.Errorf("seed %d fails without the bug too", seed)
 			}
 		})
 	}

@@ -29,7 +29,7 @@ type FS interface {
 	Mkdir(dir string) error
 	Rename(from, to string) error
 	// Overwrite durably replaces bytes that a file already has, and may keep p. It is for
-	// mending damage: a crash may leave any mix of the old bytes and the new.
+	// mending a file: a crash may leave any mix of the old bytes and the new.
 	Overwrite(name string, pos int64, p []byte) error
 	// Remove deletes a file, or a directory with all it holds. A missing name is no error.
 	Remove(name string) error

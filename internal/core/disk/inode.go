@@ -74,6 +74,17 @@ func (n *inode) droppedBelow(size int64) []extent {
 	return kept
 }
 
+// undrop notes that the device has got a range after all.
+func (n *inode) undrop(from, to int64) {
+	kept := n.droppedBelow(from)
+	for _, e := range n.dropped {
+		if e.to > to {
+			kept = append(kept, extent{max(e.from, to), e.to})
+		}
+	}
+	n.dropped = kept
+}
+
 // losePower leaves in n only what the device holds.
 func (n *inode) losePower(torn *rand.Rand) {
 	if n.isDir {

@@ -200,6 +200,7 @@ func (m *mount) Overwrite(name string, pos int64, p []byte) error {
 	n.cached = n.cached.overwrite(pos, p)
 	n.dropFlips(pos, pos+int64(len(p)))
 	n.writeBack()
+	n.undrop(pos, pos+int64(len(p)))
 	m.disk.markClean(n)
 	return nil
 }

@@ -267,10 +267,32 @@ func (r *recovery) syncKept() error {
 		}
 	}
 	for i, s := range r.segments {
+		if err := r.rewrite(s, r.trusted[i]); unlessFull(err) != nil {
+			return err
+		}
 		if s.end.pos > r.trusted[i] || s.base == last.base {
 			if err := s.file.Sync(); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// rewrite writes what lies beyond the recovery point once more. After a failed write-back the
+// kernel shows pages that the device never got, and no fsync would send them again.
+func (r *recovery) rewrite(s snapshot, from int64) error {
+	const step = 4 << 20
+	if !r.pointFound || slices.Contains(r.damaged, s.base) {
+		return nil
+	}
+	for ; from < s.end.pos; from += step {
+		data, err := s.file.Bytes(from, int(min(step, s.end.pos-from)))
+		if err == nil {
+			err = r.fs.Overwrite(r.segmentName(s.base), from, data)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

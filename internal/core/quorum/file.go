@@ -151,7 +151,13 @@ func (f *logFile) open() (contents, error) {
 			return contents{}, err
 		}
 	}
-	// A killed process may have left what was just read in the page cache only.
+	// The last write may be in the page cache only. If its fsync failed, another would not send it.
+	const lastWriteBytes = 4 << 20
+	end := int64(len(data)) - found.tornBytes
+	from := max(end-lastWriteBytes, 0)
+	if err := f.fs.Overwrite(fileName, from, data[from:end]); err != nil && !errors.Is(err, disk.ErrFull) {
+		return contents{}, err
+	}
 	return found, errors.Join(f.file.Sync(), f.fs.SyncDir(directory))
 }
 
