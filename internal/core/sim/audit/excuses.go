@@ -12,7 +12,9 @@ import (
 type standing struct {
 	// owing are the replicas that a fault may have robbed of committed records, until they are
 	// electable again.
-	owing     []proto.NodeID
+	owing []proto.NodeID
+	// stripped says that every replica was owing at once. A move that adds more cannot undo that.
+	stripped  bool
 	mayLose   bool // an election has been allowed to lose records
 	broken    bool // and did, so that there is no longer one history to hold anybody to
 	reborn    bool // an earlier topic had its name
@@ -22,6 +24,16 @@ type standing struct {
 
 func (s *standing) repay(broker proto.NodeID) {
 	s.owing = slices.DeleteFunc(s.owing, func(id proto.NodeID) bool { return id == broker })
+	s.stripped = s.stripped && len(s.owing) > 0
+}
+
+func (p *partition) replicasOwing() (n int) {
+	for _, id := range p.state.Replicas {
+		if slices.Contains(p.owing, id) {
+			n++
+		}
+	}
+	return n
 }
 
 // excuse reports whether a partition may differ from what it has committed, and if so gives it up.
@@ -107,25 +119,21 @@ func (a *Auditor) rob(who string, wiped bool) {
 		syncs := a.safe() && a.minISR(p) < 2 && !p.loosened || a.cluster.Settings(p.name.Topic).ForTopic().FlushMessages == 1
 		if (wiped || !syncs) && !slices.Contains(p.owing, proto.NodeID(id)) {
 			p.owing = append(p.owing, proto.NodeID(id))
+			p.stripped = p.stripped || p.replicasOwing() >= len(p.state.Replicas)
 		}
 	}
 }
 
 // mayLose reports whether an election is allowed to lose committed records.
 func (a *Auditor) mayLose(p *partition, e event.LeaderElected) bool {
-	owing := 0
-	for _, id := range p.state.Replicas {
-		if slices.Contains(p.owing, id) {
-			owing++
-		}
-	}
+	owing := p.replicasOwing()
 	switch {
 	case !e.Rule.Unclean():
 		return false
 	case e.Rule == event.AnyReplica:
 		return true
 	case a.safe():
-		return owing >= a.minISR(p) || owing > 0 && p.loosened
+		return owing >= a.minISR(p) || owing > 0 && (p.loosened || p.stripped)
 	}
 	return slices.Contains(p.owing, e.Leader)
 }
