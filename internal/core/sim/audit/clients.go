@@ -80,6 +80,7 @@ func (a *Auditor) Verify(groups []view.Group) {
 			evidence = append(evidence, Evidence{&p.Log, p.name, p.deleted, p.compacted})
 		} else if !p.gone && !p.reborn {
 			coordinatorsWhole = false // or a worker's input, which it may then read twice
+			a.history.epochsReused = a.history.epochsReused || p.name.Topic == proto.TransactionsTopic
 		}
 	}
 	a.report(a.history.Check(evidence, coordinatorsWhole))

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
@@ -12,6 +13,9 @@ import (
 type History struct {
 	writes       []*Write
 	transactions []*Transaction
+	// epochsReused says that the transactions' log has lost records with an excuse. A producer may
+	// then get an earlier one's epoch, and have its writes taken for that one's retries.
+	epochsReused bool
 }
 
 // Write is one send of a record.
@@ -78,10 +82,14 @@ func (h *History) Check(evidence []Evidence, coordinatorsWhole bool) *Violation 
 	for _, e := range evidence {
 		logs[e.Partition] = e.Log
 	}
+	if h.epochsReused {
+		plain := History{writes: slices.DeleteFunc(slices.Clone(h.writes), func(w *Write) bool { return w.Transaction != nil })}
+		return plain.Check(evidence, false)
+	}
 	if v := h.checkConfirmed(logs); v != nil {
 		return v
 	}
-	if v := h.checkRetries(evidence); v != nil {
+	if v := h.checkRetries(evidence, coordinatorsWhole); v != nil {
 		return v
 	}
 	if v := h.checkCopies(evidence, coordinatorsWhole); v != nil || !coordinatorsWhole {
@@ -120,11 +128,13 @@ func (h *History) checkConfirmed(logs map[proto.TopicPartition]*Log) *Violation 
 
 // checkRetries finds a stored write whose retry the leader took for a gap. It passes over logs
 // from which batches are gone, as a replica may then not know them.
-func (h *History) checkRetries(evidence []Evidence) *Violation {
+func (h *History) checkRetries(evidence []Evidence, allWhole bool) *Violation {
+	// A transaction's writes all fail with the error of one, which another partition may have earned.
+	allWhole = allWhole && !slices.ContainsFunc(evidence, func(e Evidence) bool { return e.Deleted > 0 })
 	outOfTurn := map[string]bool{}
 	for _, w := range h.writes {
 		_, sentBefore := outOfTurn[w.Label]
-		outOfTurn[w.Label] = w.OutOfTurn && !sentBefore
+		outOfTurn[w.Label] = w.OutOfTurn && !sentBefore && (w.Transaction == nil || allWhole)
 	}
 	for _, e := range evidence {
 		for i := 0; e.Deleted == 0 && !e.Compacted && i < len(e.entries); i++ {
