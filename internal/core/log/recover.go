@@ -229,13 +229,16 @@ func (r *recovery) scan(base record.Offset, synced bool) (torn bool, err error) 
 }
 
 // couldBeTorn reports whether a write that was cut short can have left a batch one bit off. It
-// spoils whole sectors, so only if the file ends there: with zeros, or in a single byte of noise.
+// spoils whole sectors, so only if the batch ends in zeros or a single byte of noise, and no batch follows.
 func (w *walker) couldBeTorn(likeness record.Batch) bool {
-	stored, err := w.peek(len(likeness))
-	if err != nil || w.at.pos+int64(len(likeness)) < w.limit.pos {
+	stored, err := w.peek(int(min(int64(len(likeness)+record.HeaderSize), w.limit.pos-w.at.pos)))
+	if err != nil {
 		return false
 	}
-	return bytes.HasPrefix(likeness, bytes.TrimRight(stored[:len(stored)-1], "\x00"))
+	if next := record.Batch(stored[len(likeness):]); len(next) == record.HeaderSize && next.BaseOffset() == likeness.NextOffset() {
+		return false
+	}
+	return bytes.HasPrefix(likeness, bytes.TrimRight(stored[:len(likeness)-1], "\x00"))
 }
 
 func (r *recovery) dropSegments(bases []record.Offset) error {

@@ -78,7 +78,7 @@ func (a *Auditor) Verify(groups []view.Group) {
 		// A leader that had been deposed may have confirmed records before any replica differed.
 		if a.whole(p.name) == p && !p.mayLose {
 			evidence = append(evidence, Evidence{&p.Log, p.name, p.deleted, p.compacted})
-		} else if !p.gone && !p.reborn {
+		} else if !p.gone && !p.reborn || p.broken || p.mayLose {
 			coordinatorsWhole = false // or a worker's input, which it may then read twice
 			a.history.epochsReused = a.history.epochsReused || p.name.Topic == proto.TransactionsTopic
 		}
