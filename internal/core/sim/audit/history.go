@@ -118,12 +118,17 @@ func (h *History) checkConfirmed(logs map[proto.TopicPartition]*Log) *Violation 
 			return violation(Confirmed, "%s was confirmed at offset %d of %s, and is not committed there", w.Label, w.Offset, w.partition())
 		}
 		l := lane{w.Producer, w.partition()}
-		if before := last[l]; w.Idempotent && before != nil && before.Offset >= w.Offset {
+		if before := last[l]; w.Idempotent && before != nil && before.Offset >= w.Offset && !log.hasBefore(before.Label, w.Offset) {
 			return violation(Order, "%s was sent before %s, and lies after it in %s", before.Label, w.Label, w.partition())
 		}
 		last[l] = w
 	}
 	return nil
+}
+
+// hasBefore finds an earlier copy of a record. Whether there may be two is for checkCopies to say.
+func (l *Log) hasBefore(name string, offset record.Offset) bool {
+	return slices.ContainsFunc(l.entries[:offset], func(e entry) bool { return !e.marker && label(e.Record) == name })
 }
 
 // checkRetries finds a stored write whose retry the leader took for a gap. It passes over logs
