@@ -10,6 +10,9 @@ import (
 // figures that change faster.
 const repaintEvery = 100 * time.Millisecond
 
+// slowFrame is the length of a frame that has missed the screen's next refresh.
+const slowFrame = 18 * time.Millisecond
+
 // painter rations drawing. While time passes, a frame redraws only the part that has waited
 // longest, so its cost does not grow with the number of parts. At rest all show the same moment.
 type painter struct {
@@ -35,11 +38,13 @@ func (p *painter) beginAt(now time.Time, moving bool) {
 	if p.canvases == nil {
 		p.canvases = map[string]*canvas{}
 	}
+	catchingUp := p.due != nil && now.Sub(p.now) > slowFrame // the last part took too long, so this frame has none
 	p.now, p.all, p.touched, p.due = now, !moving || p.touched, false, nil
 	for name, c := range p.canvases {
 		switch {
 		case c.wanted < p.frame:
 			delete(p.canvases, name)
+		case catchingUp:
 		case now.Sub(c.drawnAt) >= repaintEvery+c.rest && (p.due == nil || c.drawnAt.Before(p.due.drawnAt)):
 			p.due = c
 		}

@@ -28,6 +28,7 @@ var cold = []string{
 	"./internal/core/producers", "./internal/core/datadir", "./internal/core/consumerproto", "./internal/core/disk", "./internal/core/sim/logindex",
 	"encoding/csv", "encoding/base64", "encoding/hex", "github.com/golang/snappy", "github.com/google/uuid", "html", "path/...", "unicode",
 	"encoding/binary", "internal/reflectlite", "container/list",
+	"./internal/core/host", "./internal/core/kbin", "./internal/codec", "./internal/properties", "strconv", "unique", "math/rand/...",
 }
 
 // smallCode turns off what trades size for speed: inlining, defers written out at each return, and
