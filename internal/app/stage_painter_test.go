@@ -20,8 +20,8 @@ func TestASlowFrameIsFollowedByOneThatDrawsNoPart(t *testing.T) {
 		}
 		frame(0)
 		var got []int
-		for i := range time.Duration(4) {
-			got = append(got, frame(time.Second+i*step))
+		for at := time.Second; len(got) < len(want); at += step {
+			got = append(got, frame(at))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("with frames of %s, the parts drawn are %v", step, got)

@@ -235,7 +235,7 @@ func (w *walker) couldBeTorn(likeness record.Batch) bool {
 	if err != nil {
 		return false
 	}
-	if next := record.Batch(stored[len(likeness):]); len(next) == record.HeaderSize && next.BaseOffset() == likeness.NextOffset() {
+	if next := stored[len(likeness):]; len(next) == record.HeaderSize && next.BaseOffset() == likeness.NextOffset() {
 		return false
 	}
 	return bytes.HasPrefix(likeness, bytes.TrimRight(stored[:len(likeness)-1], "\x00"))
