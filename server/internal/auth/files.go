@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/text/encoding/unicode"
@@ -87,8 +86,7 @@ func replace(path string, data []byte, old fs.FileInfo) error {
 	}
 	defer os.Remove(file.Name())
 	if old != nil {
-		owner := old.Sys().(*syscall.Stat_t)
-		err = errors.Join(file.Chown(int(owner.Uid), int(owner.Gid)), file.Chmod(old.Mode().Perm()))
+		err = errors.Join(keepOwner(file, old), file.Chmod(old.Mode().Perm()))
 	}
 	_, written := file.Write(data)
 	if err := errors.Join(err, written, file.Sync(), file.Close()); err != nil {
