@@ -48,7 +48,7 @@ type engine interface {
 
 func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 	n.log = eventlog.New(p.Logger.With("node", int(n.ID)))
-	n.watch, n.witness = newWatch(p, n), newWitness(p, n)
+	n.watch, n.witness = newWatch(n), newWitness(n)
 	options := transport.Options{Codecs: codec.All, Limits: transport.LimitsFor(p.memory), Authority: p.authority, Warn: n.log.Warn}
 	options.Limits.Idle = config.Layers{Static: p.static}.ForBroker().ConnectionIdle
 	if p.controller && slices.ContainsFunc(controllers, func(c proto.Node) bool { return c.ID == n.ID }) {
@@ -75,13 +75,13 @@ func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 }
 
 func (n *node) serving(m *machine) transport.Machine {
-	return transport.Machine{Handler: n.watch.measured(n.witness.answering(m)), Post: m.loop.Post}
+	return transport.Machine{Handler: n.watch.metrics.Measure(n.witness.answering(m)), Post: m.loop.Post}
 }
 
 func (n *node) emit(e event.Event) {
 	n.log.Event(e)
-	n.watch.event(e)
-	n.witness.event(e)
+	n.watch.metrics.Event(e)
+	n.witness.diary.Note(e)
 }
 
 func (n *node) newMachine(p *plan, role string, start func(host.Env) engine) *machine {

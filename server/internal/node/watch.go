@@ -9,8 +9,6 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/broker"
 	"github.com/glasslog/glasslog/internal/core/controller"
-	"github.com/glasslog/glasslog/internal/core/event"
-	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/server/internal/metrics"
 	"github.com/glasslog/glasslog/server/internal/osdisk"
 )
@@ -41,7 +39,7 @@ type sight struct {
 }
 
 // newWatch is called before the node's machines exist, and start once they do.
-func newWatch(_ *plan, n *node) *watch {
+func newWatch(n *node) *watch {
 	w := &watch{node: n, meter: osdisk.MeterOf(n.dir.FS)}
 	w.metrics = metrics.NewNode(n.ID, w.scrape)
 	w.meter.OnSync = w.metrics.Synced
@@ -58,12 +56,6 @@ func (w *watch) stop() {
 	w.cancel()
 	w.running.Wait()
 }
-
-// event is called on a machine's loop.
-func (w *watch) event(e event.Event) { w.metrics.Event(e) }
-
-// measured wraps what handles a machine's requests.
-func (w *watch) measured(handler host.Handler) host.Handler { return w.metrics.Measure(handler) }
 
 func (g *Group) metrics() http.Handler {
 	var all []*metrics.Node

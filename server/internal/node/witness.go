@@ -3,7 +3,6 @@ package node
 import (
 	"github.com/glasslog/glasslog/internal/core/broker"
 	"github.com/glasslog/glasslog/internal/core/controller"
-	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/server/internal/console/diary"
@@ -16,10 +15,7 @@ type witness struct {
 }
 
 // newWitness is called before the node's machines exist.
-func newWitness(_ *plan, n *node) *witness { return &witness{node: n, diary: diary.New()} }
-
-// event is called on a machine's loop.
-func (w *witness) event(e event.Event) { w.diary.Note(e) }
+func newWitness(n *node) *witness { return &witness{node: n, diary: diary.New()} }
 
 // answering wraps what handles a machine's requests.
 func (w *witness) answering(handler host.Handler) host.Handler { return observable{w, handler} }
