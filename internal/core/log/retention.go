@@ -14,6 +14,9 @@ type Retention struct {
 	Age   time.Duration
 	Bytes int64
 	Below record.Offset // the high watermark: a segment that reaches above it stays
+	// Leaving, if set, is called once the start has moved and before the files are gone,
+	// which the process may not live to see.
+	Leaving func(from record.Offset, due Deleted)
 }
 
 // Deleted is what retention removed. As in Kafka size is applied first, and ByAge says
@@ -79,7 +82,11 @@ func (l *Log) deleteExpired(rule Retention, start record.Offset, done func(Delet
 			done(Deleted{}, err)
 			return
 		}
+		from := l.Start()
 		l.removeOldest(due.Segments, func(err error) { done(due, err) })
+		if rule.Leaving != nil {
+			rule.Leaving(from, due)
+		}
 	}
 	// The name of the first survivor must be durable, and no fsync may be using the others.
 	if l.synced > l.segments[due.Segments].base {

@@ -66,12 +66,15 @@ func (r *Replica) copyStraddling(batches []byte) {
 func (r *Replica) deleteBefore(offset record.Offset, following bool, done func(error)) {
 	from := r.log.Start()
 	r.log.DeleteBefore(offset, func(err error) {
+		moved := r.log.Start() > from
+		if moved { // the records are gone, whatever has become of the replica
+			r.set.Env.Emit(event.RecordsDeleted{Partition: r.name, Broker: r.set.Self, From: from, To: r.log.Start(), Following: following})
+		}
 		switch {
 		case r.closed:
 		case err != nil:
 			r.set.writeFailed(err)
-		case r.log.Start() > from:
-			r.set.Env.Emit(event.RecordsDeleted{Partition: r.name, Broker: r.set.Self, From: from, To: r.log.Start(), Following: following})
+		case moved:
 			r.boundsMoved()
 			if sub := r.following; sub != nil && sub.fetcher.fetching {
 				sub.fetcher.wake() // a request may be waiting at the leader for this news

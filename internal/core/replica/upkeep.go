@@ -5,6 +5,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/log"
+	"github.com/glasslog/glasslog/internal/core/record"
 )
 
 // startUpkeep runs Kafka's periodic tasks, each on one timer for all replicas.
@@ -59,17 +60,18 @@ func (r *Replica) applyRetention() {
 	if !r.settings.Delete || r.set.settings.CleanupPaused {
 		return
 	}
-	from := r.log.Start()
 	rule := log.Retention{Age: r.settings.Retention, Bytes: r.settings.RetentionBytes, Below: r.highWatermark}
+	rule.Leaving = func(from record.Offset, due log.Deleted) {
+		r.set.Env.Emit(event.SegmentsExpired{
+			Partition: r.name, Broker: r.set.Self, From: from, To: r.log.Start(), Bytes: due.Bytes, ByAge: due.ByAge,
+		})
+	}
 	r.log.DeleteExpired(rule, func(deleted log.Deleted, err error) {
 		switch {
 		case r.closed:
 		case err != nil:
 			r.set.writeFailed(err)
 		case deleted.Segments > 0:
-			r.set.Env.Emit(event.SegmentsExpired{
-				Partition: r.name, Broker: r.set.Self, From: from, To: r.log.Start(), Bytes: deleted.Bytes, ByAge: deleted.ByAge,
-			})
 			r.boundsMoved()
 		}
 	})
