@@ -23,6 +23,9 @@ func FuzzSegments(f *testing.F) {
 	f.Add([]byte(whole), false)
 	f.Add([]byte(whole), true)
 	f.Add([]byte(whole[:len(whole)-9]), false)
+	flipped := slices.Clone(whole)
+	flipped[len(whole)-unit-2] ^= 1
+	f.Add([]byte(flipped), false)
 	f.Fuzz(func(t *testing.T, data []byte, seal bool) {
 		if data = slices.Clone(data); seal {
 			resealAll(data)
@@ -35,6 +38,10 @@ func FuzzSegments(f *testing.F) {
 			if !errors.Is(err, ErrDamaged) || !bytes.Equal(r.file(firstSegment), data) {
 				t.Fatalf("a refusal must name damage and change nothing: %v", err)
 			}
+			return
+		}
+		if len(r.damagedAtOpen) > 0 {
+			wantHole(r, data)
 			return
 		}
 		kept := r.readAll()
@@ -51,6 +58,28 @@ func FuzzSegments(f *testing.F) {
 			t.Fatal("it serves other bytes after a restart")
 		}
 	})
+}
+
+// wantHole is for a log that has kept a batch with a flipped bit, to have it repaired. Reads
+// serve what is sound before it, and then name the damage.
+func wantHole(r *rig, data []byte) {
+	var served []byte
+	for next := r.Start(); ; {
+		slice, err := r.read(from(next))
+		if errors.Is(err, ErrDamaged) {
+			break
+		}
+		if r.must(err); slice.Len == 0 {
+			r.t.Fatalf("reads came to offset %d and met no damage", next)
+		}
+		batches, err := slice.File.Bytes(slice.Pos, slice.Len)
+		r.must(err)
+		served, next = append(served, batches...), slice.Next
+	}
+	if !bytes.HasPrefix(data, served) || !bytes.HasPrefix(data, r.file(firstSegment)) {
+		r.t.Fatalf("the %d bytes that it serves, or those that it keeps, are not the file's first", len(served))
+	}
+	wantSound(r.t, served)
 }
 
 // Whatever stands in a file that can be rebuilt, no record is lost or changed.
