@@ -31,12 +31,12 @@ NPM_PACKAGES := $(WORKER)/node_modules/.package-lock.json
 AXE := internal/e2e/axe/node_modules/.package-lock.json
 
 # Other people's clients stay out of go.mod, in modules of their own.
-NESTED := compat examples
+NESTED := bench compat examples
 CLIENT_PACKAGES := compat/clients/node_modules/.package-lock.json examples/node_modules/.package-lock.json
 PYTHON := .tools/python/bin/python
 PYTHON_PACKAGES := python=3.12 python-confluent-kafka=2.14.0 kafka-python=2.3.0 python-snappy lz4 zstandard
 
-.PHONY: swarm planted build install dist test-alerts run test test-clients test-long torture compat fuzz lint bench bench-web worker worker-dev clean need-chromium need-kcat need-node FORCE
+.PHONY: swarm planted build install dist test-alerts run test test-clients test-long torture compat fuzz lint bench bench-go bench-web worker worker-dev clean need-chromium need-kcat need-node FORCE
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -80,6 +80,7 @@ static/files/app.wasm.gz: build/app.wasm
 
 test: need-chromium need-kcat need-node lint worker $(AXE)
 	go test -count=1 ./...
+	go -C bench test -count=1 ./...
 	$(MAKE) test-clients
 
 test-clients: need-kcat $(CLIENT_PACKAGES)
@@ -128,7 +129,12 @@ lint: $(LINT)
 	for module in $(NESTED); do \
 		(cd $$module && ../$(LINT) run --allow-parallel-runners --build-tags compat,long ./... && go vet -tags compat,long ./...) || exit 1; done
 
-bench:
+# glasslog beside its peers, against its targets. For example: make bench BENCH='-only throughput -rounds 1'
+bench: build
+	go -C bench build -o ../bin/bench .
+	bin/bench -binary bin/glasslog $(BENCH)
+
+bench-go:
 	go test -run '^$$' -bench . -benchmem -p 1 ./...
 
 # The page in Chromium, against its bounds. docs/page.md has the method.

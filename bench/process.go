@@ -1,0 +1,57 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync/atomic"
+)
+
+// process is a program that a trial has started. If it ends by itself, the trial fails.
+type process struct {
+	pid       int
+	cmd       *exec.Cmd
+	dismissed atomic.Bool
+	ended     chan struct{}
+}
+
+func (t *trial) start(name string, cmd *exec.Cmd) (*process, error) {
+	logPath := filepath.Join(t.scratch, name+".out")
+	output, err := os.Create(logPath)
+	if err != nil {
+		return nil, err
+	}
+	defer output.Close()
+	cmd.Stderr = output
+	if cmd.Stdout == nil {
+		cmd.Stdout = output
+	}
+	cmd.SysProcAttr = childAttributes()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	p := &process{pid: cmd.Process.Pid, cmd: cmd, ended: make(chan struct{})}
+	go func() {
+		defer close(p.ended)
+		_ = cmd.Wait() // ProcessState has the outcome
+		if !p.dismissed.Load() {
+			t.fail(fmt.Errorf("%s ended with %s: %s", name, cmd.ProcessState, lastWords(logPath)))
+		}
+	}()
+	t.atEnd(p.kill)
+	return p, nil
+}
+
+func (p *process) kill() {
+	p.dismissed.Store(true)
+	_ = p.cmd.Process.Kill() // it may have ended already
+	<-p.ended
+}
+
+func lastWords(logPath string) []byte {
+	text, _ := os.ReadFile(logPath) // it only adds to a message
+	text = bytes.TrimSpace(text)
+	return text[max(len(text)-600, 0):]
+}
