@@ -69,6 +69,7 @@ const (
 type Conn interface {
 	// Send passes the response to reply. For a request that gets none (see
 	// proto.OneWay), reply is called with nil once the request has been written.
+	// The batches of a replica fetch are only lent: they may change once reply returns.
 	Send(request proto.Request, reply func(proto.Response))
 	// Close ends the connection after what was already sent. No callback follows.
 	Close()
@@ -80,6 +81,8 @@ type Call interface {
 	// From is the caller's host, without a port.
 	From() string
 	// Reply must be called once, now or later. For a one-way request the response is nil.
+	// The batches of a write are only lent: they may change once it is answered.
+	// A host that reuses lent bytes gives the machine a disk that keeps none.
 	Reply(proto.Response)
 	// Hangup closes the caller's connection in place of a reply.
 	Hangup()

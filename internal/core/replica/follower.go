@@ -1,6 +1,8 @@
 package replica
 
 import (
+	"bytes"
+
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/record"
@@ -28,7 +30,7 @@ func (r *Replica) copy(result *proto.ReplicaFetchResult) {
 			return
 		}
 		if record.Batch(batches.Bytes).BaseOffset() < r.log.End() {
-			r.copyStraddling(batches.Bytes)
+			r.copyStraddling(bytes.Clone(batches.Bytes)) // which outlasts the reply
 			return
 		}
 		if err := r.grow(batches.Bytes); err != nil {

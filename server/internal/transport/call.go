@@ -17,17 +17,18 @@ type call struct {
 	request  proto.Request // nil if it was malformed
 	response proto.Response
 	bytes    int // held for it until it is written or given up
+	lent     *loan
 	answered bool
 }
 
 // serve takes one frame of the msgpack protocol, for which bytes are held.
-func (c *inbound) serve(data []byte, bytes int) error {
+func (c *inbound) serve(data []byte, lent *loan, bytes int) error {
 	frame, err := wire.Parse(data)
 	if err != nil {
 		c.release(bytes, 1)
 		return violationf("malformed frame: %w", err)
 	}
-	x := &call{conn: c, header: frame.Header, bytes: bytes}
+	x := &call{conn: c, header: frame.Header, bytes: bytes, lent: lent}
 	reserve := c.reserver(&x.bytes)
 	var short error
 	frame.Reserve = func(bytes int) error {
@@ -147,6 +148,7 @@ func (x *call) settle() {
 		panic(fmt.Sprintf("transport: a %s request was answered twice", x.header.API))
 	}
 	x.answered = true
+	x.lent.repay()
 }
 
 func (x *call) writeTo(w *frameWriter) error {

@@ -40,45 +40,62 @@ type frameReader struct {
 	stall  time.Duration
 	// reserve, if set, is asked before memory is taken for a frame.
 	reserve func(bytes int) error
-	largest int // of the frames that arrived whole
+	// mayBorrow, if set, says whether the next frame may lie in the arena.
+	mayBorrow func() bool
+	largest   int // of the frames that arrived whole
 }
 
 func newFrameReader(socket net.Conn, limit int, stall time.Duration) *frameReader {
 	return &frameReader{socket: socket, buffer: bufio.NewReaderSize(socket, bufferBytes), limit: limit, stall: stall}
 }
 
-// next returns a frame in memory of its own. It gives io.EOF only between frames.
-func (r *frameReader) next() ([]byte, error) {
-	if _, err := r.buffer.Peek(1); err != nil {
-		return nil, err
-	}
-	var prefix [wire.PrefixSize]byte
-	if err := r.fill(prefix[:]); err != nil {
-		return nil, err
-	}
-	claimed := binary.BigEndian.Uint32(prefix[:])
-	if int64(claimed) > int64(r.limit) {
-		return nil, violationf("a frame of %d bytes is above the limit of %d", claimed, r.limit)
+// next returns a frame, with its loan if it has one. It gives io.EOF only between frames.
+func (r *frameReader) next() (frame []byte, lent *loan, err error) {
+	size, err := r.size()
+	if err != nil {
+		return nil, nil, err
 	}
 	// A length is only a claim, so memory is granted in step with what the peer has really
 	// sent. A steady stream of large frames is still read with no copy.
-	size := int(claimed)
-	var frame []byte
 	for len(frame) < size {
 		grown := min(size, max(2*bufferBytes, 2*r.largest, 4*len(frame)))
 		if r.reserve != nil {
 			if err := r.reserve(grown - len(frame)); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
-		larger := make([]byte, grown)
+		var larger []byte
+		if grown == size && size >= minLoanBytes && r.mayBorrow != nil && r.mayBorrow() {
+			lent = sharedArena.borrow(size)
+		}
+		if lent != nil {
+			larger = lent.bytes
+		} else {
+			larger = make([]byte, grown)
+		}
 		if err := r.fill(larger[copy(larger, frame):]); err != nil {
-			return nil, err
+			lent.repay()
+			return nil, nil, err
 		}
 		frame = larger
 	}
 	r.largest = max(r.largest, size)
-	return frame, nil
+	return frame, lent, nil
+}
+
+func (r *frameReader) size() (int, error) {
+	if _, err := r.buffer.Peek(1); err != nil {
+		return 0, err
+	}
+	var prefix [wire.PrefixSize]byte
+	if err := r.fill(prefix[:]); err != nil {
+		return 0, err
+	}
+	claimed := binary.BigEndian.Uint32(prefix[:])
+	if int64(claimed) > int64(r.limit) {
+		return 0, violationf("a frame of %d bytes is above the limit of %d", claimed, r.limit)
+	}
+	return int(claimed), nil
 }
 
 func (r *frameReader) fill(p []byte) error {

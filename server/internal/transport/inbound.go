@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 
@@ -177,7 +178,9 @@ func (c *inbound) greet(frames *frameReader) (version byte, ok bool) {
 
 // read hands frames to serve, in order, until the connection has no more. Each comes as a call
 // that has begun and with the bytes held for it, both of which serve must see released.
-func (c *inbound) read(frames *frameReader, serve func(frame []byte, bytes int) error) error {
+// Only a write comes with a loan, since nothing keeps its bytes once it is answered.
+func (c *inbound) read(frames *frameReader, serve func(frame []byte, lent *loan, bytes int) error) error {
+	frames.mayBorrow = func() bool { return !c.caller.Nobody() }
 	reserved := 0 // for the frame being read
 	defer func() { c.release(reserved, 0) }()
 	reserve := c.reserver(&reserved)
@@ -187,7 +190,7 @@ func (c *inbound) read(frames *frameReader, serve func(frame []byte, bytes int) 
 	}
 	for c.awaitRoom() {
 		frames.limit = c.frameLimit()
-		frame, err := frames.next()
+		frame, lent, err := frames.next()
 		if c.reading.stop(); err == nil {
 			err = reserve(callOverhead)
 		}
@@ -199,11 +202,24 @@ func (c *inbound) read(frames *frameReader, serve func(frame []byte, bytes int) 
 		}
 		bytes := reserved
 		reserved = 0
-		if err := serve(frame, bytes); err != nil {
+		if lent != nil && !c.isWrite(frame) {
+			frame, lent = lent.toHeap(), nil
+		}
+		err = serve(frame, lent, bytes)
+		if runtime.KeepAlive(lent); err != nil {
 			return err
 		}
 	}
 	return net.ErrClosed
+}
+
+func (c *inbound) isWrite(frame []byte) bool {
+	if c.kafka {
+		request, err := kafka.Parse(frame)
+		return err == nil && request.IsProduce()
+	}
+	parsed, err := wire.Parse(frame)
+	return err == nil && parsed.API == new(proto.ProduceRequest).API().Name
 }
 
 // write sends responses as they become ready, until the connection has no more.

@@ -24,7 +24,7 @@ type kafkaConn struct {
 }
 
 // serve takes one frame, for which bytes are held.
-func (c *kafkaConn) serve(frame []byte, bytes int) error {
+func (c *kafkaConn) serve(frame []byte, lent *loan, bytes int) error {
 	err := c.seat(false)
 	if err == nil && c.server.Broker.Handler == nil {
 		err = errors.New("this node is only a controller, and Kafka's clients must connect to a broker")
@@ -39,7 +39,7 @@ func (c *kafkaConn) serve(frame []byte, bytes int) error {
 	case err != nil:
 		c.release(bytes, 1)
 	case request.IsProduce():
-		err = c.produce(request, bytes)
+		err = c.produce(request, lent, bytes)
 	default:
 		err = c.answer(request, bytes)
 	}
@@ -123,18 +123,19 @@ func (r *kafkaReply) writeTo(w *frameWriter) error {
 type production struct {
 	*kafkaConn
 	produce  *kafka.Production
+	lent     *loan
 	bytes    int
 	response proto.Response
 }
 
-func (c *kafkaConn) produce(request *kafka.Request, bytes int) error {
+func (c *kafkaConn) produce(request *kafka.Request, lent *loan, bytes int) error {
 	request.Reserve = c.reserver(&bytes)
 	produce, err := request.Produce()
 	if err != nil {
 		c.release(bytes, 1)
 		return err
 	}
-	x := &production{kafkaConn: c, produce: produce, bytes: bytes}
+	x := &production{kafkaConn: c, produce: produce, lent: lent, bytes: bytes}
 	if !proto.OneWay(x.Request()) {
 		c.mutex.Lock()
 		c.line = append(c.line, x)
@@ -160,6 +161,7 @@ func (x *production) Hangup() {
 }
 
 func (x *production) Reply(response proto.Response) {
+	x.lent.repay()
 	if proto.OneWay(x.Request()) {
 		x.release(x.bytes, 1)
 		return

@@ -166,7 +166,7 @@ func exchangeLogin(r *frameReader, w *frameWriter, request *wire.LoginRequest) (
 	if err != nil {
 		return nil, err
 	}
-	frame, err := nextFrame(r)
+	frame, _, err := nextFrame(r)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/proto"
@@ -44,6 +45,8 @@ type Outbound struct {
 	unsent  []*exchange
 	owed    map[uint64]*exchange
 	closing bool
+	// replicating is set once it has carried a replica fetch.
+	replicating atomic.Bool
 }
 
 type exchange struct {
@@ -65,6 +68,9 @@ func (c *Outbound) Send(request proto.Request, reply func(proto.Response)) {
 	if c.ended {
 		return
 	}
+	if isReplicaFetch(request) {
+		c.replicating.Store(true)
+	}
 	c.lastID++
 	x := &exchange{id: c.lastID, request: request, reply: reply}
 	c.mutex.Lock()
@@ -78,6 +84,11 @@ func (c *Outbound) Send(request proto.Request, reply func(proto.Response)) {
 		c.abort(fmt.Errorf("more than %d requests are waiting to be sent", maxUnsent))
 	}
 	signal(c.wake)
+}
+
+func isReplicaFetch(request proto.Request) bool {
+	_, ok := request.(*proto.ReplicaFetchRequest)
+	return ok
 }
 
 // Close ends the connection once what was sent has been written.
@@ -137,7 +148,7 @@ func (c *Outbound) carry() error {
 	if err != nil {
 		return err
 	}
-	r.limit = wire.MaxResponseBytes
+	r.limit, r.mayBorrow = wire.MaxResponseBytes, c.replicating.Load
 	var both sync.WaitGroup
 	both.Go(func() { c.abort(c.read(r)) })
 	both.Go(func() { c.abort(c.write(w)) })
@@ -168,7 +179,7 @@ func (c *Outbound) write(w *frameWriter) error {
 		}
 		for _, x := range batch {
 			if proto.OneWay(x.request) {
-				c.deliver(x, nil)
+				c.deliver(x, nil, nil)
 			}
 		}
 		if closing {
@@ -182,19 +193,24 @@ func (c *Outbound) write(w *frameWriter) error {
 	}
 }
 
-func nextFrame(r *frameReader) (wire.Frame, error) {
-	data, err := r.next()
+// nextFrame gives a loan only with a replica fetch, whose bytes nothing keeps past its callback.
+func nextFrame(r *frameReader) (wire.Frame, *loan, error) {
+	data, lent, err := r.next()
 	if errors.Is(err, io.EOF) {
-		return wire.Frame{}, errors.New("the node closed it")
+		return wire.Frame{}, nil, errors.New("the node closed it")
 	}
 	if err != nil {
-		return wire.Frame{}, err
+		return wire.Frame{}, nil, err
 	}
 	frame, err := wire.Parse(data)
-	if err != nil {
-		return wire.Frame{}, fmt.Errorf("malformed response: %w", err)
+	if lent != nil && (err != nil || frame.API != new(proto.ReplicaFetchRequest).API().Name) {
+		frame, err = wire.Parse(lent.toHeap())
+		lent = nil
 	}
-	return frame, nil
+	if err != nil {
+		return wire.Frame{}, nil, fmt.Errorf("malformed response: %w", err)
+	}
+	return frame, lent, nil
 }
 
 // farewellOf gives the cause in a frame that answers no request.
@@ -212,7 +228,7 @@ func farewellOf(frame *wire.Frame) error {
 
 func (c *Outbound) read(r *frameReader) error {
 	for {
-		frame, err := nextFrame(r)
+		frame, lent, err := nextFrame(r)
 		if err != nil {
 			return err
 		}
@@ -228,7 +244,7 @@ func (c *Outbound) read(r *frameReader) error {
 			return err
 		}
 		checkFetched(response)
-		c.deliver(x, response)
+		c.deliver(x, response, lent)
 	}
 }
 
@@ -246,11 +262,12 @@ func checkFetched(response proto.Response) {
 	}
 }
 
-func (c *Outbound) deliver(x *exchange, response proto.Response) {
+func (c *Outbound) deliver(x *exchange, response proto.Response, lent *loan) {
 	c.post(func() {
 		if !c.ended && x.reply != nil {
 			x.reply(response)
 		}
+		lent.repay()
 	})
 }
 

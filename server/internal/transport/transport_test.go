@@ -126,7 +126,7 @@ func (p *peer) send(id uint64, request proto.Request) {
 
 func (p *peer) next() wire.Frame {
 	p.Helper()
-	data, err := p.frames.next()
+	data, _, err := p.frames.next()
 	if err != nil {
 		p.Fatal(err)
 	}
@@ -139,7 +139,7 @@ func (p *peer) next() wire.Frame {
 
 func (p *peer) expectEnd() {
 	p.Helper()
-	if _, err := p.frames.next(); !errors.Is(err, io.EOF) {
+	if _, _, err := p.frames.next(); !errors.Is(err, io.EOF) {
 		p.Errorf("got %v, want the end", err)
 	}
 }

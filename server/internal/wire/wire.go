@@ -3,7 +3,7 @@
 //
 // Decoding trusts nothing: lengths and depth are checked against the frame first, integers
 // against their field's range, and the memory that a frame decodes into against its size.
-// Decoded batches and byte strings alias the frame, so a frame must not be reused.
+// Decoded batches and byte strings alias the frame, so they last only as long as it does.
 package wire
 
 import (
