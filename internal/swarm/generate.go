@@ -93,6 +93,7 @@ func (g *generator) cluster() {
 		durability,
 		fmt.Sprint("broker.session.timeout.ms=", g.session.Milliseconds()),
 		fmt.Sprint("broker.heartbeat.interval.ms=", g.session.Milliseconds()/4),
+		g.maybe(40, fmt.Sprint("broker.probe.after.ms=", g.session.Milliseconds()/3)),
 		"replica.lag.time.max.ms="+pick(g, "1500", "3000", "10000"),
 		"offsets.topic.num.partitions=1", "transaction.state.log.num.partitions=1",
 		"group.initial.rebalance.delay.ms=100", "group.min.session.timeout.ms=1000",

@@ -50,6 +50,7 @@ var branches = []branch{
 	when[event.MarkerDelayed]("a marker is sent again", nil),
 	when[event.TransactionRefused]("a coordinator refuses a transaction", nil),
 	when[event.CommitRefused]("a stale member's commit is refused", nil),
+	when("a probe finds a broker gone", func(e event.BrokerFenced) bool { return e.Cause == event.Unreachable }),
 	when("a member's session expires", func(e event.MemberRemoved) bool { return e.Cause == event.RemovalSession }),
 	when("a static member is replaced", func(e event.MemberRemoved) bool { return e.Cause == event.RemovalReplaced }),
 	when[event.TruncationNoticed]("a consumer notices a truncation", nil),

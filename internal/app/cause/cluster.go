@@ -25,7 +25,7 @@ func (l Log) ofController(entry event.Entry) []int {
 		}
 		return started
 	case event.BrokerFenced:
-		if e.Cause == event.SessionExpired {
+		if e.Cause == event.SessionExpired || e.Cause == event.Unreachable {
 			since := entry.AtMs - e.SessionTimeoutMs
 			return either(l.struck(nameOf(e.Broker), since), l.cut(nameOf(e.Broker), anyController, since))
 		}
@@ -59,7 +59,7 @@ func (l Log) ofController(entry event.Entry) []int {
 // named finds the event that a controller's Cause stands for, in a change that concerns a broker.
 func (l Log) named(c event.Cause, tp proto.TopicPartition, broker proto.NodeID) []int {
 	switch c {
-	case event.SessionExpired:
+	case event.SessionExpired, event.Unreachable:
 		return l.last(kind(event.BrokerFenced{}))
 	case event.UncleanRestart:
 		return l.last(kind(event.BrokerRegistered{}))

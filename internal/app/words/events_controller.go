@@ -7,6 +7,7 @@ import (
 
 var causes = map[event.Cause]Phrase{
 	event.SessionExpired:     {"a broker's session expired", "有 broker 的会话超时"},
+	event.Unreachable:        {"a silent broker refused a connection", "有 broker 没有心跳且拒绝连接"},
 	event.ControlledShutdown: {"a broker is shutting down cleanly", "有 broker 正常停机"},
 	event.UncleanRestart:     {"a broker restarted without a clean shutdown", "有 broker 异常退出后重启"},
 	event.BrokerReturned:     {"a broker came back", "有 broker 恢复服务"},
@@ -51,6 +52,9 @@ var controllerEvents = map[string][]wording{
 		{when(func(e event.BrokerFenced) bool { return e.Cause == event.SessionExpired }), Risk,
 			"The controller fenced broker {Broker}: no heartbeat for {SessionTimeoutMs} (broker.session.timeout.ms).",
 			"controller 将 broker {Broker} 标记为不可用（fenced）：已有 {SessionTimeoutMs}没有收到心跳（broker.session.timeout.ms）。"},
+		{when(func(e event.BrokerFenced) bool { return e.Cause == event.Unreachable }), Risk,
+			"The controller fenced broker {Broker}: its heartbeat was late, and it refused a connection.",
+			"controller 将 broker {Broker} 标记为不可用（fenced）：心跳迟迟未到，连接也被拒绝。"},
 		{nil, Plain,
 			"The controller fenced broker {Broker}, because {Cause}.",
 			"controller 将 broker {Broker} 标记为不可用（fenced），原因：{Cause}。"}},

@@ -132,6 +132,11 @@ var brokerEntries = []Setting{
 		broker: func(b *Broker, v value) { b.HeartbeatInterval = v.duration() },
 	},
 	{
+		Name: "broker.probe.after.ms", Scope: readOnly, Type: Int, Unit: ms, Default: "0", Min: 0,
+		Help:   "The controller connects to a broker that has been silent for this long, and fences it at once if that fails; 0 means never. Not a Kafka setting.",
+		broker: func(b *Broker, v value) { b.ProbeAfter = v.duration() },
+	},
+	{
 		Name: "controller.quorum.election.timeout.ms", Scope: readOnly, Type: Int, Unit: ms, Default: "1000", Min: 10,
 		Help:   "A controller that hears from no leader for one to two times this long stands for election.",
 		broker: func(b *Broker, v value) { b.ElectionTimeout = v.duration() },

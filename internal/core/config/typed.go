@@ -56,6 +56,7 @@ type Broker struct {
 	ConnectionIdle              time.Duration
 	SessionTimeout              time.Duration
 	HeartbeatInterval           time.Duration
+	ProbeAfter                  time.Duration
 	ReplicaLagTime              time.Duration
 	ReplicaFetchWait            time.Duration
 	ReplicaFetchBackoff         time.Duration

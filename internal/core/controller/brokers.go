@@ -14,6 +14,7 @@ import (
 type session struct {
 	deadline host.Time
 	timer    host.Timer
+	probe    probe
 }
 
 func (c *Controller) renewSession(id proto.NodeID) {
@@ -26,6 +27,7 @@ func (c *Controller) renewSession(id proto.NodeID) {
 	if s.timer == nil {
 		c.watchSession(id, s)
 	}
+	c.probeIfSilent(id, s)
 }
 
 func (c *Controller) sessionLives(id proto.NodeID) bool {
@@ -40,13 +42,17 @@ func (c *Controller) watchSession(id proto.NodeID, s *session) {
 			return
 		}
 		s.timer = nil
-		c.submit(nil, func(ch *change) proto.Response {
-			// A heartbeat may have come while this waited its turn.
-			if !c.sessionLives(id) && ch.image.Active(id) {
-				ch.fence(*ch.image.Broker(id), event.SessionExpired, false)
-			}
-			return nil
-		})
+		c.endSession(id, event.SessionExpired)
+	})
+}
+
+func (c *Controller) endSession(id proto.NodeID, cause event.Cause) {
+	c.submit(nil, func(ch *change) proto.Response {
+		// A heartbeat may have come while this waited its turn.
+		if !c.sessionLives(id) && ch.image.Active(id) {
+			ch.fence(*ch.image.Broker(id), cause, false)
+		}
+		return nil
 	})
 }
 

@@ -8,6 +8,8 @@
 package controller
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/config"
@@ -230,10 +232,9 @@ func (m machine) Resign() {
 		stop(v.timer)
 		m.redirect(v.call)
 	}
-	for _, broker := range m.state.image.Brokers() {
-		if s := ended.sessions[broker.ID]; s != nil {
-			stop(s.timer)
-		}
+	for _, id := range slices.Sorted(maps.Keys(ended.sessions)) {
+		stop(ended.sessions[id].timer)
+		ended.sessions[id].probe.cancel()
 	}
 	if op := ended.inFlight; op != nil && op.call != nil {
 		refuse(op.call, proto.RequestTimedOut.Status("The controller lost its lead, and the change may or may not have been made."))

@@ -11,6 +11,7 @@ type Cause string
 // The causes.
 const (
 	SessionExpired     Cause = "session_expired"
+	Unreachable        Cause = "unreachable"
 	ControlledShutdown Cause = "controlled_shutdown"
 	UncleanRestart     Cause = "unclean_restart"
 	BrokerReturned     Cause = "broker_returned"

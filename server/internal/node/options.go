@@ -49,6 +49,10 @@ const (
 	heartbeatsPerSession = 6
 	sessionSetting       = "broker.session.timeout.ms"
 	heartbeatSetting     = "broker.heartbeat.interval.ms"
+	// A heartbeat that is this late has the controller look whether the broker's process has ended.
+	probeMargin = 200 * time.Millisecond
+	// Half of Kafka's. With the probe, it fits the loss of the active controller's node into 2 s.
+	defaultElectionMs = "500"
 )
 
 // plan is Options, checked and with its defaults filled in.
@@ -171,7 +175,8 @@ func (p *plan) checkSettings() (err error) {
 	}
 	given := config.Layers{Static: p.static}.ForBroker()
 	session := defaultSession
-	if _, set := p.static[sessionSetting]; set {
+	_, sessionChosen := p.static[sessionSetting]
+	if sessionChosen {
 		session = given.SessionTimeout
 	}
 	heartbeat := max(min(session, defaultSession)/heartbeatsPerSession, time.Millisecond)
@@ -185,6 +190,11 @@ func (p *plan) checkSettings() (err error) {
 		"durability":     "safe",
 		sessionSetting:   strconv.FormatInt(session.Milliseconds(), 10),
 		heartbeatSetting: strconv.FormatInt(heartbeat.Milliseconds(), 10),
+
+		"controller.quorum.election.timeout.ms": defaultElectionMs,
+	}
+	if !sessionChosen { // whoever sets a session has said how long to wait for a broker
+		static["broker.probe.after.ms"] = strconv.FormatInt((heartbeat + probeMargin).Milliseconds(), 10)
 	}
 	maps.Copy(static, p.static)
 	p.static = static
