@@ -28,6 +28,8 @@ func FuzzScripts(f *testing.F) {
 	f.Add("\uFEFF$ bin/kafka-topics.sh –list \\\r\n> --topic “a b”\r\n")
 	f.Add("cat > f <<EOF; printf $'a\\tb' | cat\n\\$x\nEOF\nlab expect ledger.lost<=0 # why\n")
 	f.Add("kafka-console-producer.sh --topic t\n>one\n>^C\n")
+	f.Add("kafka-console-producer.sh\n>\xfb")
+	f.Add("kafka-console-producer.sh\n>a\x00b")
 	f.Fuzz(func(t *testing.T, text string) {
 		var err error
 		fuzztest.Within(t, 4000*len(text), func() { err = sim.Check(text) })

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -80,6 +81,10 @@ func (m *mender) record(text string) error {
 	const most = 64 << 10 // adding to a string costs its length
 	if len(m.typed[m.command]) > most {
 		return fmt.Errorf("the lines after a console producer may have at most %d bytes: use a here-document", most)
+	}
+	// The parser never sees these lines, yet must read them back from a share link.
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		return errors.New("the line is not text in UTF-8")
 	}
 	if text != "" && text != "^C" {
 		m.typed[m.command] += text + "\n"
