@@ -88,6 +88,14 @@ func (c *cluster) start(node int) (err error) {
 	return err
 }
 
+// restart runs a node that was killed, and returns once it is ready.
+func (c *cluster) restart(node int) error {
+	if err := c.start(node); err != nil {
+		return err
+	}
+	return c.awaitReady(node)
+}
+
 func (c *cluster) awaitReady(node int) error {
 	began := time.Now()
 	return c.t.retry(time.Millisecond, func() error {

@@ -18,6 +18,7 @@ type options struct {
 	rounds, records    int
 	batchBytes, window int
 	duration, timeout  time.Duration
+	verbose            bool
 }
 
 func parseOptions(args []string, usage io.Writer) (options, error) {
@@ -46,6 +47,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	flags.IntVar(&o.window, "window", 32<<10, "the `records` that a producer may have unconfirmed; the default is the Java client's 32 MiB")
 	flags.DurationVar(&o.duration, "duration", 5*time.Second, "how long a steady or idle state is measured")
 	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long one system may take over one round")
+	flags.BoolVar(&o.verbose, "v", false, "print each process's id and command when it starts, and its output when it ends")
 	if err := flags.Parse(args); err != nil {
 		return o, err
 	}

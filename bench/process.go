@@ -33,11 +33,19 @@ func (t *trial) start(name string, cmd *exec.Cmd) (*process, error) {
 		return nil, err
 	}
 	p := &process{pid: cmd.Process.Pid, cmd: cmd, ended: make(chan struct{})}
+	if t.verbose {
+		fmt.Fprintf(os.Stderr, "%s is process %d: %s\n", name, p.pid, cmd)
+	}
 	go func() {
 		defer close(p.ended)
-		_ = cmd.Wait() // ProcessState has the outcome
+		_ = cmd.Wait()                  // ProcessState has the outcome
+		text, _ := os.ReadFile(logPath) // it is only for messages
+		text = bytes.TrimSpace(text)
+		if t.verbose && len(text) > 0 {
+			fmt.Fprintf(os.Stderr, "%s wrote:\n%s\n", name, text)
+		}
 		if !p.dismissed.Load() {
-			t.fail(fmt.Errorf("%s ended with %s: %s", name, cmd.ProcessState, lastWords(logPath)))
+			t.fail(fmt.Errorf("%s ended with %s: %s", name, cmd.ProcessState, text[max(len(text)-600, 0):]))
 		}
 	}()
 	t.atEnd(p.kill)
@@ -48,10 +56,4 @@ func (p *process) kill() {
 	p.dismissed.Store(true)
 	_ = p.cmd.Process.Kill() // it may have ended already
 	<-p.ended
-}
-
-func lastWords(logPath string) []byte {
-	text, _ := os.ReadFile(logPath) // it only adds to a message
-	text = bytes.TrimSpace(text)
-	return text[max(len(text)-600, 0):]
 }

@@ -21,6 +21,10 @@ func playRole(role string, args []string) error {
 		return receiveBytes(args[0], args[1], args[2] == "true")
 	case "sender":
 		return sendBytes(args[0], args[1])
+	case "idlers":
+		return keepIdlers(args[0], args[1])
+	case "cold-reader":
+		return readCold(args[0], args[1], args[2], args[3])
 	}
 	return fmt.Errorf("there is no role %q", role)
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var scenarios = []*scenario{throughput}
+var scenarios = []*scenario{throughput, latency, memory, emptyStart, failover, elections, manyPartitions, neighbours}
 
 // scenario is one experiment, and the table that it fills.
 type scenario struct {

@@ -20,7 +20,10 @@ const (
 	glasslogKind
 )
 
-const givenKafka = "kafka"
+const (
+	givenKafka  = "kafka"
+	overMsgpack = "glasslog-msgpack-1"
+)
 
 var systems = []system{
 	{name: "limit", kind: limitKind, nodes: 1},
@@ -29,7 +32,7 @@ var systems = []system{
 	{name: "jetstream-1", kind: peerKind, nodes: 1, connect: connectJetStream},
 	{name: "jetstream-3", kind: peerKind, nodes: 3, connect: connectJetStream},
 	{name: "glasslog-kafka-1", kind: glasslogKind, nodes: 1, connect: connectGlasslog},
-	{name: "glasslog-msgpack-1", kind: glasslogKind, nodes: 1, connect: connectMsgpack},
+	{name: overMsgpack, kind: glasslogKind, nodes: 1, connect: connectMsgpack},
 	{name: "glasslog-safe-1", kind: glasslogKind, nodes: 1, syncs: true, connect: connectGlasslog},
 	{name: "glasslog-kafka-3", kind: glasslogKind, nodes: 3, connect: connectGlasslog},
 	{name: "glasslog-safe-3", kind: glasslogKind, nodes: 3, syncs: true, connect: connectGlasslog},
@@ -42,6 +45,9 @@ func systemNames() (names []string) {
 	}
 	return names
 }
+
+func glasslogWithFranz(s system) bool  { return s.kind == glasslogKind && s.name != overMsgpack }
+func replicatedGlasslog(s system) bool { return s.kind == glasslogKind && s.nodes > 1 }
 
 // broker is a running system, as its client sees it.
 type broker interface {

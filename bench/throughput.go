@@ -23,7 +23,7 @@ var throughput = &scenario{
 	targets: []target{
 		{of: rate, system: "glasslog-kafka-1", over: &base{system: "kfake"}, atLeast: true, bound: 1},
 		{of: brokerCPU, system: "glasslog-kafka-1", over: &base{system: "limit"}, bound: 2},
-		{of: rate, system: "glasslog-msgpack-1", over: &base{system: "glasslog-kafka-1"}, atLeast: true, bound: 1},
+		{of: rate, system: overMsgpack, over: &base{system: "glasslog-kafka-1"}, atLeast: true, bound: 1},
 		{of: brokerCPU, system: "glasslog-kafka-3", over: &base{system: "limit"}, bound: 7},
 		{of: rate, system: "glasslog-safe-1", over: &base{system: "limit-sync"}, atLeast: true, bound: 0.5},
 		{of: peakMemory, bound: 64},
