@@ -60,6 +60,8 @@ type File interface {
 	io.ReaderAt
 	// Bytes returns exactly n bytes from pos. They may be shared: do not change them.
 	Bytes(pos int64, n int) ([]byte, error)
+	// Lend is Bytes for a caller that is done with them when use returns, which spares memory.
+	Lend(pos int64, n int, use func([]byte)) error
 	// Append may keep p, so the caller must not change it afterwards.
 	// After an error part of p may have been written.
 	Append(p []byte) error

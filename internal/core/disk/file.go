@@ -47,6 +47,14 @@ func (f *memoryFile) Bytes(pos int64, n int) ([]byte, error) {
 	return f.rotted(f.node.cached.bytes(pos, pos+int64(n)), pos, true), nil
 }
 
+func (f *memoryFile) Lend(pos int64, n int, use func([]byte)) error {
+	data, err := f.Bytes(pos, n)
+	if err == nil {
+		use(data)
+	}
+	return err
+}
+
 func (f *memoryFile) Append(p []byte) error {
 	injected, err := f.admit(OpAppend)
 	if injected {

@@ -110,13 +110,13 @@ func TestRetention(t *testing.T) {
 		rule Retention
 		want Deleted
 	}{
-		"no limits":                {Retention{-1, -1, 7}, Deleted{}},
-		"size keeps at least that": {Retention{-1, 3*unit + 1, 7}, Deleted{1, 2 * unit, false}},
-		"size exactly":             {Retention{-1, 3 * unit, 7}, Deleted{2, 4 * unit, false}},
-		"age of the newest record": {Retention{4 * time.Hour, -1, 7}, Deleted{1, 2 * unit, true}},
-		"size and then age":        {Retention{3 * time.Hour, 5 * unit, 7}, Deleted{2, 4 * unit, true}},
-		"the watermark holds":      {Retention{0, -1, 3}, Deleted{1, 2 * unit, true}},
-		"the active segment too":   {Retention{0, -1, 7}, Deleted{4, 7 * unit, true}},
+		"no limits":                {Retention{Age: -1, Bytes: -1, Below: 7}, Deleted{}},
+		"size keeps at least that": {Retention{Age: -1, Bytes: 3*unit + 1, Below: 7}, Deleted{1, 2 * unit, false}},
+		"size exactly":             {Retention{Age: -1, Bytes: 3 * unit, Below: 7}, Deleted{2, 4 * unit, false}},
+		"age of the newest record": {Retention{Age: 4 * time.Hour, Bytes: -1, Below: 7}, Deleted{1, 2 * unit, true}},
+		"size and then age":        {Retention{Age: 3 * time.Hour, Bytes: 5 * unit, Below: 7}, Deleted{2, 4 * unit, true}},
+		"the watermark holds":      {Retention{Age: 0, Bytes: -1, Below: 3}, Deleted{1, 2 * unit, true}},
+		"the active segment too":   {Retention{Age: 0, Bytes: -1, Below: 7}, Deleted{4, 7 * unit, true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, small, Options{SegmentBytes: 2 * unit})

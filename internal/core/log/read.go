@@ -16,8 +16,8 @@ import (
 const (
 	TrustedFor = 250 * time.Millisecond
 	cachedFor  = 5 * time.Minute
-	// inlineBytes ends a read that is verified without a job, as the loop does nothing else meanwhile.
-	inlineBytes = 2 << 20
+	// inlineBytes is the most that is verified without a job, as the loop does nothing else meanwhile.
+	inlineBytes = 128 << 10
 )
 
 // Range asks for whole batches, from the one that holds From or else the first after it, that
@@ -74,12 +74,10 @@ func (l *Log) readTail(s *segment, r Range) (Slice, bool) {
 		last = 1
 	}
 	if age := l.env.Now().Sub(s.tailTimes[i+1]); last > 0 && age >= TrustedFor {
-		if age >= cachedFor {
+		if age >= cachedFor || marks[last].pos-marks[0].pos > inlineBytes {
 			return Slice{}, false
 		}
-		r.MaxBytes = inlineBytes
-		last = max(searchMarks(marks[:last+1], r.fits(marks[0])), 1)
-		w := l.store.walk(&s.snapshot, marks[0], batchWindow)
+		w := l.store.walk(&s.snapshot, marks[0], record.HeaderSize)
 		if w.limit = marks[last]; w.verifyTo(w.limit.pos) != nil || w.arrived(marks[0], w.limit) != nil {
 			return Slice{}, false
 		}
@@ -200,7 +198,7 @@ func (c *coldRead) takeOne() error {
 
 // verify ends the result before any damage.
 func (c *coldRead) verify() error {
-	w := c.walk(&c.snapshot, c.from, int(min(batchWindow, c.to.pos-c.from.pos)))
+	w := c.walk(&c.snapshot, c.from, record.HeaderSize)
 	if err := w.verifyTo(c.to.pos); errors.Is(err, ErrDamaged) && w.at.pos > c.from.pos {
 		c.to = w.at
 	} else if err != nil {
@@ -216,7 +214,7 @@ func (c *coldRead) verify() error {
 			break
 		}
 	}
-	for w.at.pos < stop.pos {
+	for w.window = headerWindow; w.at.pos < stop.pos; {
 		header, err := w.passable()
 		if errors.Is(err, ErrDamaged) {
 			return nil // The reads that reach that report it, and those before it are in order.

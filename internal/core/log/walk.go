@@ -1,6 +1,7 @@
 package log
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -108,11 +109,42 @@ func (w *walker) step(hasty bool) (record.Batch, error) {
 // verifyTo walks up to a position, or stops before the first damage.
 func (w *walker) verifyTo(pos int64) error {
 	for w.at.pos < pos {
-		batch, err := w.batch()
+		first, err := w.header()
 		if err != nil {
 			return err
 		}
-		w.skip(batch)
+		var fault error
+		size := max(first.Size(), int(min(batchWindow, pos-w.at.pos)))
+		err = w.file.Lend(w.at.pos, size, func(data []byte) { fault = w.verifyWithin(data) })
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return damage(w.name, w.at, record.ErrTorn)
+		} else if err != nil || fault != nil {
+			return cmp.Or(err, fault)
+		}
+	}
+	return nil
+}
+
+// verifyWithin walks over the first batch in data, which lies at the walker's place, and any
+// others that are whole there.
+func (w *walker) verifyWithin(data []byte) error {
+	for first := true; len(data) >= record.HeaderSize; first = false {
+		header := record.Batch(data[:record.HeaderSize])
+		err := w.vet(header)
+		switch {
+		case err != nil:
+		case header.Size() <= len(data):
+			err = record.Batch(data[:header.Size()]).Verify()
+		case first:
+			err = record.ErrTorn // its length has changed since it was read
+		default:
+			return nil
+		}
+		if err != nil {
+			return damage(w.name, w.at, err)
+		}
+		w.skip(header)
+		data = data[header.Size():]
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"net/http"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -21,8 +22,19 @@ func hasCourse() bool {
 	return err == nil
 }
 
-// courseHandler works without the course too: its pages then say how to get it.
-func courseHandler() (http.Handler, error) { return handlerOf("") }
+// courseHandler renders the course when it is first asked for, which takes longer than starting
+// a broker. It works without the course too: its pages then say how to get it.
+func courseHandler() http.Handler {
+	load := sync.OnceValues(func() (http.Handler, error) { return handlerOf("") })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		pages, err := load()
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		pages.ServeHTTP(w, r)
+	})
+}
 
 // handlerOf serves the lessons in a folder or, without one, the course's own.
 func handlerOf(dir string) (http.Handler, error) {

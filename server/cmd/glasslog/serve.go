@@ -147,10 +147,7 @@ func serve(options node.Options) error {
 	options.Logger = slog.Default()
 	var pages http.Handler
 	if options.HTTP != "" {
-		var err error
-		if pages, err = courseHandler(); err != nil {
-			return err
-		}
+		pages = courseHandler()
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"net"
 	"os"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -60,13 +62,34 @@ func (h *handle) Bytes(pos int64, n int) ([]byte, error) {
 	if err := h.checkRange("read", pos, n); err != nil {
 		return nil, err
 	}
-	data := make([]byte, n)
+	return h.readFull(make([]byte, n), pos)
+}
+
+func (h *handle) readFull(data []byte, pos int64) ([]byte, error) {
 	if _, err := h.ReadAt(data, pos); errors.Is(err, io.EOF) {
 		return nil, h.fail("read", io.ErrUnexpectedEOF)
 	} else if err != nil {
 		return nil, err
 	}
 	return data, nil
+}
+
+// lentBytes holds a batch of the default max.message.bytes.
+const lentBytes = 1<<20 + 4<<10
+
+var lentBuffers = sync.Pool{New: func() any { return new([lentBytes]byte) }}
+
+func (h *handle) Lend(pos int64, n int, use func([]byte)) error {
+	if err := h.checkRange("read", pos, n); err != nil {
+		return err
+	}
+	buffer := lentBuffers.Get().(*[lentBytes]byte)
+	defer lentBuffers.Put(buffer)
+	data, err := h.readFull(slices.Grow(buffer[:0], n)[:n], pos)
+	if err == nil {
+		use(data)
+	}
+	return err
 }
 
 func (h *handle) Append(p []byte) error {

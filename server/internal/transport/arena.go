@@ -11,7 +11,7 @@ import (
 // cleared, collected and faulted in again, at more cost than storing it. So the large frames of
 // writes and of replica fetches borrow from one arena, and use the heap only when that is full.
 const (
-	arenaBytes   = 16 << 20
+	arenaBytes   = 32 << 20
 	minLoanBytes = 16 << 10
 )
 
