@@ -16,6 +16,7 @@ type production struct {
 	request  *proto.ProduceRequest
 	response proto.ProduceResponse
 	open     int
+	tried    int // batches that have been handed to their replica, or refused
 	writes   []*replica.Write
 	timer    host.Timer
 	expired  bool
@@ -41,11 +42,16 @@ func (b *Broker) produce(call host.Call, request *proto.ProduceRequest) {
 	if p.open > 1 && request.Acks == proto.AcksAll {
 		p.timer = b.env.After(time.Duration(request.TimeoutMs)*time.Millisecond, p.expire)
 	}
+	// A write may wait long for its replicas, and its bytes need not.
+	if p.tried == len(request.Partitions) && !slices.ContainsFunc(p.writes, (*replica.Write).Pending) {
+		call.Spent()
+	}
 	p.step()
 }
 
 func (p *production) append(i int) {
 	partition := &p.request.Partitions[i]
+	p.tried++
 	done := func(result proto.ProduceResult) {
 		p.response.Partitions[i] = result
 		p.step()

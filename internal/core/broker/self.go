@@ -21,6 +21,7 @@ type selfCall struct {
 func (c *selfCall) Request() proto.Request        { return c.request }
 func (c *selfCall) From() string                  { return "" }
 func (c *selfCall) Reply(response proto.Response) { c.reply(response) }
+func (c *selfCall) Spent()                        {}
 func (c *selfCall) Hangup() {
 	c.reply(proto.Refuse(c.request, proto.Status{Code: proto.NetworkException}))
 }

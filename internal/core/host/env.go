@@ -81,9 +81,10 @@ type Call interface {
 	// From is the caller's host, without a port.
 	From() string
 	// Reply must be called once, now or later. For a one-way request the response is nil.
-	// The batches of a write are only lent: they may change once it is answered.
-	// A host that reuses lent bytes gives the machine a disk that keeps none.
 	Reply(proto.Response)
+	// Spent gives back the batches of a write before its reply does. They are only lent, and may
+	// change from then on. A host that reuses them gives the machine a disk that keeps none.
+	Spent()
 	// Hangup closes the caller's connection in place of a reply.
 	Hangup()
 }

@@ -60,6 +60,9 @@ func (r *Replica) confirm(write *Write, acks proto.Acks) {
 	r.advance()
 }
 
+// Pending reports whether the batch has yet to be stored or refused.
+func (w *Write) Pending() bool { return w.done != nil && w.end == w.base }
+
 func (w *Write) ifOpen() *Write {
 	if w.done == nil {
 		return nil

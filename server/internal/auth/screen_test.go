@@ -22,6 +22,7 @@ type fakeCall struct {
 func (c *fakeCall) Request() proto.Request { return c.request }
 func (c *fakeCall) From() string           { return "" }
 func (c *fakeCall) Reply(r proto.Response) { c.response = r }
+func (c *fakeCall) Spent()                 {}
 func (c *fakeCall) Hangup()                { c.hungUp = true }
 
 func TestEveryRequestHasARule(t *testing.T) {

@@ -70,6 +70,7 @@ type call struct {
 func (c *call) Request() proto.Request { return c.request }
 func (c *call) From() string           { return "" }
 func (c *call) Reply(proto.Response)   { c.ends++ }
+func (c *call) Spent()                 {}
 func (c *call) Hangup()                { c.ends++ }
 
 type handlerFunc func(host.Call)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
+	"github.com/glasslog/glasslog/internal/core/record"
 )
 
 // hungUp stands for an error code where a request has no reply to carry one.
@@ -55,7 +56,16 @@ func (m *measured) Handle(call host.Call) {
 		timer = m.durations.WithLabelValues(api.Name)
 		m.timers[api] = timer
 	}
-	m.handler.Handle(&timedCall{Call: call, metrics: m.requests, timer: timer, began: time.Now()})
+	timed := &timedCall{Call: call, metrics: m.requests, timer: timer, began: time.Now()}
+	if write, ok := call.Request().(*proto.ProduceRequest); ok {
+		timed.written = make([]flow, len(write.Partitions))
+		for i := range write.Partitions {
+			if batch := write.Partitions[i].Batch; len(batch) >= record.HeaderSize {
+				timed.written[i] = flow{producedBytes: int64(len(batch)), producedRecords: int64(batch.Count())}
+			}
+		}
+	}
+	m.handler.Handle(timed)
 }
 
 type timedCall struct {
@@ -63,6 +73,7 @@ type timedCall struct {
 	metrics *requests
 	timer   prometheus.Observer
 	began   time.Time
+	written []flow // by each batch of a write, which may be gone by the reply
 }
 
 // Reply counts first, since the request and the response are the transport's afterwards.
@@ -94,7 +105,7 @@ func (c *timedCall) count(response proto.Response) {
 		produced, _ := response.(*proto.ProduceResponse)
 		for i := range request.Partitions {
 			if p := &request.Partitions[i]; produced == nil || c.succeeded(&produced.Partitions[i].Status) {
-				c.metrics.add(p.Topic, flow{producedBytes: int64(len(p.Batch)), producedRecords: int64(p.Batch.Count())})
+				c.metrics.add(p.Topic, c.written[i])
 			}
 		}
 	}

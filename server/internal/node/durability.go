@@ -45,6 +45,7 @@ type localCall struct {
 
 func (c *localCall) Request() proto.Request { return c.request }
 func (c *localCall) From() string           { return "localhost" }
+func (c *localCall) Spent()                 {}
 func (c *localCall) Hangup()                { c.finish() }
 
 func (c *localCall) Reply(response proto.Response) {

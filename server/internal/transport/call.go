@@ -73,6 +73,8 @@ func (x *call) Reply(response proto.Response) {
 	x.respond(response)
 }
 
+func (x *call) Spent() { x.bytes -= x.conn.giveBack(x.lent) }
+
 func (x *call) Hangup() {
 	x.settle()
 	x.conn.finish(nil)

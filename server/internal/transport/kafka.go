@@ -101,6 +101,7 @@ type question struct {
 
 func (x *question) Request() proto.Request        { return x.request }
 func (x *question) Reply(response proto.Response) { x.answer <- response }
+func (x *question) Spent()                        {}
 func (x *question) Hangup()                       { x.answer <- nil }
 
 type kafkaReply struct {
@@ -154,6 +155,8 @@ func (c *kafkaConn) produce(request *kafka.Request, lent *loan, bytes int) error
 }
 
 func (x *production) Request() proto.Request { return &x.produce.Request }
+
+func (x *production) Spent() { x.bytes -= x.giveBack(x.lent) }
 
 func (x *production) Hangup() {
 	x.finish(nil)

@@ -62,7 +62,7 @@ func LimitsFor(memory int) Limits {
 		Unpackers:         min(runtime.GOMAXPROCS(0), max(1, memory>>30)),
 
 		InFlight:        128,
-		PauseBytes:      min(8<<20, memory/32),
+		PauseBytes:      min(4<<20, memory/32),
 		ConnectionBytes: min(256<<20, memory/8),
 		NodeBytes:       min(1<<30, memory/4),
 		Patience:        5 * time.Second,

@@ -107,6 +107,17 @@ func (c *inbound) release(bytes, calls int) {
 	}
 }
 
+// giveBack repays a loan early, and returns the bytes that are no longer held for it. A frame on
+// the heap stays counted, as its request still refers to it.
+func (c *inbound) giveBack(lent *loan) (bytes int) {
+	if lent != nil {
+		bytes = len(lent.bytes)
+		lent.repay()
+		c.release(bytes, 0)
+	}
+	return bytes
+}
+
 // backlog is the bytes of fetched records that wait to be sent from their files. They take no
 // memory, but each was verified, so a caller that does not read must not go on asking for more.
 type backlog struct{ unsent atomic.Int64 }

@@ -208,6 +208,15 @@ func (x *call) Reply(response proto.Response) {
 	x.conn.back.send(p)
 }
 
+// Spent implements host.Call. It takes the batches away, so that a later use of them shows.
+func (x *call) Spent() {
+	if write, ok := x.request.(*proto.ProduceRequest); ok {
+		for i := range write.Partitions {
+			write.Partitions[i].Batch = nil
+		}
+	}
+}
+
 // Hangup implements host.Call.
 func (x *call) Hangup() { x.conn.hangUp() }
 
