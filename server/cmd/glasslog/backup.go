@@ -22,6 +22,7 @@ import (
 	"github.com/glasslog/glasslog/server/internal/node"
 	"github.com/glasslog/glasslog/server/internal/osdisk"
 	"github.com/glasslog/glasslog/server/internal/recovery"
+	"github.com/glasslog/glasslog/server/internal/wholefile"
 )
 
 const (
@@ -80,24 +81,7 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil || path == "" {
 		return fmt.Errorf("--file %q must name a file that does not exist yet", path)
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
-	if err != nil {
-		return err
-	}
-	if err = buffered(draft); err == nil {
-		err = draft.Sync()
-	}
-	if err = errors.Join(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return wholefile.Write(path, filepath.Base(path)+".*.partial", buffered)
 }
 
 type restore struct {

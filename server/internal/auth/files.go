@@ -12,6 +12,8 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/glasslog/glasslog/server/internal/wholefile"
 )
 
 func readFile(path string, limit int) ([]byte, error) {
@@ -80,26 +82,13 @@ func EditUsers(path string, change func(*Users) error) error {
 
 // replace keeps the old file's owner and mode, or an edit by root would shut a node out of it.
 func replace(path string, data []byte, old fs.FileInfo) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if old != nil {
-		err = errors.Join(keepOwner(file, old), file.Chmod(old.Mode().Perm()))
-	}
-	_, written := file.Write(data)
-	if err := errors.Join(err, written, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return wholefile.Write(path, "."+filepath.Base(path)+"-*", func(draft *os.File) (err error) {
+		if old != nil {
+			err = errors.Join(keepOwner(draft, old), draft.Chmod(old.Mode().Perm()))
+		}
+		_, written := draft.Write(data)
+		return errors.Join(err, written)
+	})
 }
 
 // watched is files whose change is to be noticed.
