@@ -9,6 +9,9 @@ import (
 	"github.com/glasslog/glasslog/internal/core/record"
 )
 
+// PauseSetting is on in a cluster that has just been recovered or restored.
+const PauseSetting = "log.cleanup.paused"
+
 var cleanerEntries = []Setting{
 	{
 		Name: "cleanup.policy", Scope: TopicScope, Type: List, Default: "delete", Choices: []string{"compact", "delete"},
@@ -73,7 +76,7 @@ var cleanerEntries = []Setting{
 		topic:       func(t *Topic, v value) { t.TimestampAfterMs = v.int64() },
 	},
 	{
-		Name: "log.cleanup.paused", Scope: clusterWide, Type: Boolean, Default: "false",
+		Name: PauseSetting, Scope: clusterWide, Type: Boolean, Default: "false",
 		Help:   "Pause retention, compaction, the expiry of offsets and automatic unclean elections. restore and recover-quorum set it. Not a Kafka setting.",
 		broker: func(b *Broker, v value) { b.CleanupPaused = v.bool() },
 	},

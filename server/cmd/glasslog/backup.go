@@ -15,13 +15,13 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/shell"
 	"github.com/glasslog/glasslog/server/internal/backup"
 	"github.com/glasslog/glasslog/server/internal/loop"
 	"github.com/glasslog/glasslog/server/internal/node"
 	"github.com/glasslog/glasslog/server/internal/osdisk"
-	"github.com/glasslog/glasslog/server/internal/recovery"
 	"github.com/glasslog/glasslog/server/internal/wholefile"
 )
 
@@ -182,5 +182,5 @@ func (r *restore) report(manifest *backup.Manifest) {
 	for _, setting := range slices.Compact(slices.Sorted(slices.Values(given))) {
 		fmt.Printf("    %s\n", setting)
 	}
-	fmt.Printf("Retention and compaction are paused until you remove the cluster default %s.\n", recovery.PauseSetting)
+	fmt.Printf("Retention and compaction are paused until you remove the cluster default %s.\n", config.PauseSetting)
 }

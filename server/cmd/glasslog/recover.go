@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/datadir"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/server/internal/loop"
@@ -86,7 +87,7 @@ func (r *recoverQuorum) run(dir *datadir.Dir) error {
 	fmt.Printf("\nThe directory now belongs to cluster %s.\n", plan.New.ClusterID)
 	if r.join == "" {
 		fmt.Printf("Before starting any node, give every other directory that is left --join with a copy of %s/%s.\n", r.dir, recovery.FileName)
-		fmt.Printf("Retention and compaction are paused. Check the topics' settings, then remove the cluster default %s.\n", recovery.PauseSetting)
+		fmt.Printf("Retention and compaction are paused. Check the topics' settings, then remove the cluster default %s.\n", config.PauseSetting)
 	}
 	return nil
 }

@@ -172,7 +172,7 @@ func (rd *reader) image(m *Manifest, target Target) (image *metadata.Image, err 
 		}
 	}
 	apply(metadata.Record{ProducerIDs: recovery.UnusedProducerIDs(rd.producerID, time.Now())})
-	configure(metadata.ClusterResource, config.ClusterScope, m.Defaults, config.Values{recovery.PauseSetting: "true"})
+	configure(metadata.ClusterResource, config.ClusterScope, m.Defaults, config.Values{config.PauseSetting: "true"})
 	for _, other := range target.Others {
 		apply(metadata.Record{Broker: recovery.Awaited(other)})
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/broker"
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/datadir"
 	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/log"
@@ -28,8 +29,6 @@ import (
 const (
 	// FileName is where the survivor keeps the new cluster's first log, for the other directories.
 	FileName = "__metadata/recovered.log"
-	// PauseSetting is on in a cluster that has just been recovered or restored.
-	PauseSetting = "log.cleanup.paused"
 
 	// epochLeap is more elections of one partition than a controller can have missed.
 	epochLeap = 1 << 20
@@ -138,7 +137,7 @@ func applyAll(image *metadata.Image, records []metadata.Record) error {
 
 // distrust takes out of image whatever may have changed unseen and would be unsafe to act on.
 func distrust(image *metadata.Image, cluster proto.UUID, now time.Time) error {
-	defaults := append(image.Overrides(metadata.ClusterResource).List(), proto.ConfigValue{Name: PauseSetting, Value: "true"})
+	defaults := append(image.Overrides(metadata.ClusterResource).List(), proto.ConfigValue{Name: config.PauseSetting, Value: "true"})
 	records := []metadata.Record{
 		{Cluster: &metadata.Cluster{ID: cluster, Shared: image.Cluster.Shared}},
 		{ProducerIDs: UnusedProducerIDs(image.ProducerIDs.Next, now)},

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/datadir"
 	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/metadata"
@@ -252,6 +253,6 @@ func TestASurvivorThatMissedChangesDestroysNothing(t *testing.T) {
 			t.Errorf("%s lacks its record: %v", kept[0], err)
 		}
 	}
-	r.must(admin.AlterSettings(ctx, client.ClusterResource(), nil, PauseSetting))
+	r.must(admin.AlterSettings(ctx, client.ClusterResource(), nil, config.PauseSetting))
 	r.eventually("retention, once cleanup is resumed", func() bool { return start() > 0 })
 }

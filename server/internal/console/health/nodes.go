@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/glasslog/glasslog/internal/app/words"
+	"github.com/glasslog/glasslog/internal/core/config"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/internal/core/replica"
 	"github.com/glasslog/glasslog/internal/core/view"
@@ -66,7 +67,7 @@ func checkDisks(c *survey.Cluster, full, filling *Risk) {
 
 func checkCleanup(c *survey.Cluster, paused *Risk) {
 	paused.Partial = c.Defaults == nil
-	if setting := (proto.ConfigValue{Name: "log.cleanup.paused", Value: "true"}); slices.Contains(c.Defaults, setting) {
+	if setting := (proto.ConfigValue{Name: config.PauseSetting, Value: "true"}); slices.Contains(c.Defaults, setting) {
 		paused.add("", "", setting.Name+"="+setting.Value)
 	}
 }
