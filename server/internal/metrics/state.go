@@ -66,14 +66,6 @@ func ClusterOf(image *metadata.Image) *Cluster {
 	return c
 }
 
-// Room is how many bytes can be written before writes are refused, or the node halts.
-func (s State) Room() int64 {
-	if s.KeepsHeadroom {
-		return max(s.Disk.Free-replica.Headroom(s.Disk.Total), 0)
-	}
-	return s.Disk.Free
-}
-
 func (s State) collect(out sink) {
 	out.gauge("glasslog_ready", "1 if the node can serve.")(one(s.Ready))
 	out.counter("glasslog_disk_read_bytes_total", "Bytes read from files, other than by sendfile.")(s.BytesRead)

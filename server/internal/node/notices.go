@@ -6,36 +6,14 @@ import (
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/broker"
+	"github.com/glasslog/glasslog/server/internal/metrics"
 )
 
 const (
 	// These are a little short of two and twelve looks, whose times jitter.
 	progressInterval = 9 * time.Second
 	diskInterval     = 59 * time.Second
-	// fullBelow is the largest batch by default: with less room, writes are being refused.
-	fullBelow = 1 << 20
 )
-
-// fill is how near a disk is to refusing writes.
-type fill uint8
-
-const (
-	roomy fill = iota
-	filling
-	full
-)
-
-func (s *sight) fill() fill {
-	switch room := s.Room(); {
-	case s.Disk.Total <= 0:
-		return roomy
-	case room < fullBelow:
-		return full
-	case room < s.Disk.Total/10:
-		return filling
-	}
-	return roomy
-}
 
 func (s *sight) recovering() bool { return s.Broker != nil && s.Broker.Standing == broker.Recovering }
 func (s *sight) moving() bool     { return s.Broker != nil && s.Broker.Moving > 0 }
@@ -49,7 +27,7 @@ func (s *sight) remarks() (lines []string) {
 		lines = append(lines, fmt.Sprintf("moving %d of the partitions that it leads, with about %s left to copy", s.Broker.Moving, mebibytes(s.Broker.ToCopy)))
 	}
 	if s.Disk.Total > 0 {
-		state := [...]string{roomy: "has room", filling: "is filling", full: "is full"}[s.fill()]
+		state := [...]string{metrics.Roomy: "has room", metrics.Filling: "is filling", metrics.Full: "is full"}[s.Fill()]
 		lines = append(lines, fmt.Sprintf("the disk %s: %s of %s can still be written", state, mebibytes(s.Room()), mebibytes(s.Disk.Total)))
 	}
 	return lines
@@ -63,7 +41,7 @@ type notices struct {
 	say                func(level slog.Level, message string, args ...any)
 	progressAt, diskAt time.Time
 	unready            bool
-	fill               fill
+	fill               metrics.Fill
 }
 
 func newNotices(say func(slog.Level, string, ...any), start time.Time) *notices {
@@ -92,16 +70,16 @@ func (n *notices) review(seen sight, now time.Time) {
 }
 
 func (n *notices) reviewDisk(seen sight, now time.Time) {
-	fill := seen.fill()
-	if fill == n.fill && (fill == roomy || now.Sub(n.diskAt) < diskInterval) {
+	fill := seen.Fill()
+	if fill == n.fill && (fill == metrics.Roomy || now.Sub(n.diskAt) < diskInterval) {
 		return
 	}
 	n.fill, n.diskAt = fill, now
 	figures := []any{"path", seen.Disk.Path, "writable_bytes", seen.Room(), "size_bytes", seen.Disk.Total}
 	switch {
-	case fill == roomy:
+	case fill == metrics.Roomy:
 		n.say(slog.LevelInfo, "the disk has room again", figures...)
-	case fill == filling:
+	case fill == metrics.Filling:
 		n.say(slog.LevelWarn, "the disk is filling: free some space, lower retention or move partitions away", figures...)
 	case seen.KeepsHeadroom:
 		n.say(slog.LevelError, "the disk is full: writes are refused until there is room, while reads and deletion go on", figures...)

@@ -21,7 +21,7 @@ func sound() *survey.Cluster {
 	all := []proto.NodeID{1, 2, 3}
 	for _, id := range all {
 		node := proto.Node{ID: id, Address: "host"}
-		c.Brokers = append(c.Brokers, survey.Node{Node: node, Serving: true, DiskBytes: 1000, FreeBytes: 200})
+		c.Brokers = append(c.Brokers, survey.Node{Node: node, Serving: true, DiskBytes: 1000e6, FreeBytes: 200e6})
 		c.Controllers = append(c.Controllers, survey.Node{Node: node, Serving: id == 1})
 	}
 	t := survey.Topic{Topic: view.Topic{Name: "t"}, Settings: &survey.Settings{MinISR: 2, RetentionMs: 1000, RetentionBytes: 10_000}}
@@ -56,8 +56,10 @@ func TestEachRiskIsFoundAloneAndWordedInBothLanguages(t *testing.T) {
 		{words.DangerOffline, "t-0, on brokers {1, 2, 3}", func(_ *survey.Cluster, t *survey.Topic) { t.Partitions[0].Leader = proto.NoNode }},
 		{words.DangerBelowMinISR, "t-0: ISR {1}, minimum 2", func(_ *survey.Cluster, t *survey.Topic) { shrink(t, 1) }},
 		{words.DangerUnderReplicated, "t-0: ISR {1, 2} of {1, 2, 3}", func(_ *survey.Cluster, t *survey.Topic) { shrink(t, 1, 2) }},
-		{words.DangerDiskFilling, "Broker 1: 199 B free of 1.0 kB", func(c *survey.Cluster, _ *survey.Topic) { c.Brokers[0].FreeBytes = 199 }},
-		{words.DangerDiskFull, "Broker 1: 100 B free of 1.0 kB", func(c *survey.Cluster, _ *survey.Topic) { c.Brokers[0].FreeBytes = 100 }},
+		{words.DangerDiskFilling, "Broker 1: 200 MB free of 1.0 GB", func(c *survey.Cluster, _ *survey.Topic) { c.Brokers[0].FreeBytes = 200e6 - 1 }},
+		{words.DangerDiskFilling, "Broker 1: 101 MB free of 1.0 GB", func(c *survey.Cluster, _ *survey.Topic) { c.Brokers[0].FreeBytes = 100e6 + 1<<20 }},
+		{words.DangerDiskFull, "Broker 1: 101 MB free of 1.0 GB", func(c *survey.Cluster, _ *survey.Topic) { c.Brokers[0].FreeBytes = 100e6 + 1<<20 - 1 }},
+		{words.DangerDiskFull, "Broker 1: 100 MB free of 1.0 GB", func(c *survey.Cluster, _ *survey.Topic) { c.Brokers[0].FreeBytes = 100e6 }},
 		{words.DangerLagPast, "g in t-0, offsets gone: 1", func(_ *survey.Cluster, t *survey.Topic) { t.Partitions[0].Replicas[0].Start = 901 }},
 		{words.DangerLagNear, "g in t-0: lag 501", func(c *survey.Cluster, _ *survey.Topic) { c.Groups[0].Committed[0].Offset = 499 }},
 		{words.DangerLagNear, "g in t-0: lag 100", func(_ *survey.Cluster, t *survey.Topic) { t.Settings.RetentionBytes = 1250 }},

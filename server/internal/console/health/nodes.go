@@ -6,10 +6,11 @@ import (
 
 	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/internal/core/config"
+	"github.com/glasslog/glasslog/internal/core/disk"
 	"github.com/glasslog/glasslog/internal/core/proto"
-	"github.com/glasslog/glasslog/internal/core/replica"
 	"github.com/glasslog/glasslog/internal/core/view"
 	"github.com/glasslog/glasslog/server/internal/console/survey"
+	"github.com/glasslog/glasslog/server/internal/metrics"
 )
 
 // silence is why a node gave no answer, without its address once more.
@@ -43,14 +44,8 @@ func checkBrokers(l words.Language, c *survey.Cluster, out *Risk) {
 
 // Disk says how much a broker's free space should worry, by the lines that its log and alerts use.
 func Disk(n survey.Node) words.Tone {
-	switch room := n.FreeBytes - replica.Headroom(n.DiskBytes); {
-	case n.DiskBytes == 0:
-	case room <= 0:
-		return words.Failure
-	case room < n.DiskBytes/10:
-		return words.Risk
-	}
-	return words.Plain
+	state := metrics.State{Disk: disk.Space{Total: n.DiskBytes, Free: n.FreeBytes}, KeepsHeadroom: true}
+	return [...]words.Tone{metrics.Roomy: words.Plain, metrics.Filling: words.Risk, metrics.Full: words.Failure}[state.Fill()]
 }
 
 func checkDisks(c *survey.Cluster, full, filling *Risk) {
