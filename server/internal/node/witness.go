@@ -36,16 +36,17 @@ func (o observable) Handle(call host.Call) {
 		}
 	case *proto.ObserveControllerRequest:
 		c := o.node.controller.engine.(*controller.Controller)
-		c.Handle(quorumCall{call, func(quorum *proto.DescribeQuorumResponse) {
-			response := &proto.ObserveResponse{Serving: c.Active(), Offset: c.Offset(), Brokers: broker.Registered(c.Image()), Leader: proto.NoNode}
-			if !quorum.Failed() {
-				response.Leader = quorum.Leader
-			}
-			for _, voter := range quorum.Voters {
-				response.Controllers = append(response.Controllers, voter.Node)
-			}
-			o.reply(call, response, request.After)
-		}})
+		asked := &localCall{request: &proto.DescribeQuorumRequest{}, finish: func() {}}
+		c.Handle(asked) // which a controller answers at once
+		quorum := asked.response.(*proto.DescribeQuorumResponse)
+		response := &proto.ObserveResponse{Serving: c.Active(), Offset: c.Offset(), Brokers: broker.Registered(c.Image()), Leader: proto.NoNode}
+		if !quorum.Failed() {
+			response.Leader = quorum.Leader
+		}
+		for _, voter := range quorum.Voters {
+			response.Controllers = append(response.Controllers, voter.Node)
+		}
+		o.reply(call, response, request.After)
 	default:
 		o.next.Handle(call)
 	}
@@ -54,16 +55,4 @@ func (o observable) Handle(call host.Call) {
 func (w *witness) reply(call host.Call, response *proto.ObserveResponse, after proto.EventCursor) {
 	response.Events, response.Cursor = w.diary.Since(after)
 	call.Reply(response)
-}
-
-// quorumCall asks a controller about its quorum in the course of another call.
-type quorumCall struct {
-	host.Call
-	answered func(*proto.DescribeQuorumResponse)
-}
-
-func (quorumCall) Request() proto.Request { return &proto.DescribeQuorumRequest{} }
-
-func (c quorumCall) Reply(response proto.Response) {
-	c.answered(response.(*proto.DescribeQuorumResponse))
 }
