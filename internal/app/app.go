@@ -122,10 +122,7 @@ func (r *root) header() app.UI {
 	link := func(path string, label words.Phrase, current bool) app.UI {
 		return app.A().Href(path).Aria("current", current).Text(r.language.Say(label))
 	}
-	other, name := words.Chinese, "中文"
-	if r.language == words.Chinese {
-		other, name = words.English, "English"
-	}
+	other, name := words.Other(r.language)
 	inSandbox := r.at(r.site.sandboxPath())
 	_, inManual := r.inManual()
 	return app.Header().Class("top").Body(

@@ -29,6 +29,14 @@ func Choose(tag string) Language {
 	return English
 }
 
+// Other gives the language that a page in l offers to switch to, and what that calls itself.
+func Other(l Language) (other Language, name string) {
+	if l == Chinese {
+		return English, "English"
+	}
+	return Chinese, "中文"
+}
+
 // Phrase is one thing to say, as a format for package fmt.
 type Phrase struct{ en, zh string }
 

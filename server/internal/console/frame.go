@@ -71,10 +71,7 @@ func (v *visit) top(section string) app.UI {
 	links = append(links,
 		app.A().ID("rehearse").Href(address("rehearse", "open", "now")).Aria("current", section == "rehearse").Text(v.say(words.Rehearse)),
 		app.A().Href("/").Text(v.say(words.Course)))
-	other, name := words.Chinese, "中文"
-	if v.l == words.Chinese {
-		other, name = words.English, "English"
-	}
+	other, name := words.Other(v.l)
 	var logOut app.UI
 	if user := v.principal.Name(); user != "" {
 		logOut = app.Form().Method(http.MethodPost).Action(root + "logout").Body(app.Button().ID("logout").Class("link").Text(v.say(words.LogOut, user)))

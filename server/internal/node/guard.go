@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/server/internal/auth"
 )
 
@@ -25,8 +26,7 @@ const (
 
 var (
 	errNoLogin = errors.New("Log in first: with HTTP basic authentication, or at " + loginPath + ".")
-	errInClear = errors.New("This node takes no password over plain HTTP from another machine. " +
-		"Start it with --tls-cert and --tls-key, or with --insecure if a proxy in front of it does the TLS.")
+	errInClear = errors.New(words.English.Say(words.LoginInClear))
 )
 
 // guard stands before every HTTP route. It keeps other sites out, and says who the caller is.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/app/words"
 	"github.com/glasslog/glasslog/server/internal/auth"
 )
 
@@ -29,29 +30,6 @@ var (
 	styleDigest = sha256.Sum256([]byte(loginStyle))
 	loginPolicy = "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(styleDigest[:]) + "'; " +
 		"img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
-
-type loginWords struct {
-	Language, Title, Name, Password, Submit string
-	OtherLanguage, OtherName                string
-	wrong, busy, inClear                    string
-}
-
-var (
-	englishLogin = loginWords{
-		Language: "en", Title: "Log in to the console", Name: "User name", Password: "Password", Submit: "Log in",
-		OtherLanguage: "zh-CN", OtherName: "中文",
-		wrong:   "The user name or the password is wrong.",
-		busy:    "Too many logins are failing from your address. Try again in a moment.",
-		inClear: errInClear.Error(),
-	}
-	chineseLogin = loginWords{
-		Language: "zh-CN", Title: "登录控制台", Name: "用户名", Password: "密码", Submit: "登录",
-		OtherLanguage: "en", OtherName: "English",
-		wrong:   "用户名或密码不正确。",
-		busy:    "来自你的地址的登录失败次数过多，请稍后再试。",
-		inClear: "此节点不接受其他机器通过明文 HTTP 发来的密码。请在启动时加上 --tls-cert 和 --tls-key；如果 TLS 由前置代理负责，则加上 --insecure。",
-	}
 )
 
 func (g *guard) showLogin(w http.ResponseWriter, r *http.Request) {
@@ -101,22 +79,25 @@ func afterLogin(r *http.Request) string {
 }
 
 func writeLogin(w http.ResponseWriter, r *http.Request, failure error) {
+	l := words.Choose(languageOf(r))
 	page := struct {
-		loginWords
-		Style       template.CSS
-		Next, Fault string
-		Form        bool
-	}{loginWords: englishLogin, Style: template.CSS(loginStyle), Next: afterLogin(r), Form: !errors.Is(failure, errInClear)}
-	if strings.HasPrefix(strings.ToLower(languageOf(r)), "zh") {
-		page.loginWords = chineseLogin
+		Language, OtherLanguage                  words.Language
+		OtherName, Title, Name, Password, Submit string
+		Style                                    template.CSS
+		Next, Fault                              string
+		Form                                     bool
+	}{
+		Language: l, Title: l.Say(words.LoginTitle), Name: l.Say(words.UserName), Password: l.Say(words.Password), Submit: l.Say(words.LogIn),
+		Style: template.CSS(loginStyle), Next: afterLogin(r), Form: !errors.Is(failure, errInClear),
 	}
+	page.OtherLanguage, page.OtherName = words.Other(l)
 	switch {
 	case errors.Is(failure, errInClear):
-		page.Fault = page.inClear
+		page.Fault = l.Say(words.LoginInClear)
 	case errors.Is(failure, auth.ErrBusy):
-		page.Fault = page.busy
+		page.Fault = l.Say(words.LoginBusy)
 	case failure != nil:
-		page.Fault = page.wrong
+		page.Fault = l.Say(words.LoginWrong)
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", loginPolicy)
