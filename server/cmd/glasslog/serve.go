@@ -30,6 +30,8 @@ type serveFlags struct {
 	peers      []string
 	settings   []string
 	configFile string
+
+	prepared node.Prepared
 }
 
 func serveCommand() *cobra.Command {
@@ -39,7 +41,7 @@ func serveCommand() *cobra.Command {
 		Short:   "Run a broker: alone, in a cluster, or as a trial cluster",
 		Args:    noArguments,
 		PreRunE: func(command *cobra.Command, _ []string) error { return f.parse(command.Flags().Changed) },
-		RunE:    action(func([]string) error { return serve(f.Options) }),
+		RunE:    action(func([]string) error { return serve(f.Options, f.prepared) }),
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
@@ -109,7 +111,9 @@ func (f *serveFlags) parse(given func(flag string) bool) (err error) {
 		f.Config[name] = value
 	}
 	node.LimitMemory()
-	return f.Check()
+	f.Logger = slog.Default()
+	f.prepared, err = node.Prepare(f.Options)
+	return err
 }
 
 func parsePeers(entries []string) (map[int]string, error) {
@@ -141,17 +145,16 @@ func readSettings(path string) (config.Values, error) {
 	return properties.Parse(data)
 }
 
-func serve(options node.Options) error {
+func serve(options node.Options, prepared node.Prepared) error {
 	signal.Ignore(syscall.SIGPIPE) // losing the reader of its log must not end a broker
 	signalled := firstSignal()
-	options.Logger = slog.Default()
 	var pages http.Handler
 	if options.HTTP != "" {
 		pages = courseHandler()
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	group, err := node.Start(ctx, options, pages)
+	group, err := prepared.Start(ctx, pages)
 	if err != nil {
 		return err
 	}

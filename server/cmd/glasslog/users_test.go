@@ -45,6 +45,12 @@ func TestTheUsersCommand(t *testing.T) {
 	start(t, "serve", "--data", t.TempDir(), "--users", file, "--node-id", "1", "--peers", "1@localhost:1").expectExit(exitUsage, "needs --cluster-secret-file")
 }
 
+func TestTheSecretMayComeThroughAPipe(t *testing.T) {
+	t.Parallel()
+	secret := strings.NewReader("a secret of sixteen bytes\n")
+	launch(t, self(t), secret, "serve", "--data", t.TempDir(), "--listen", "127.0.0.1:0", "--cluster-secret-file", "/dev/stdin").ready()
+}
+
 func TestSecuredNodesAndTheirTools(t *testing.T) {
 	t.Parallel()
 	dir, ca, addresses := t.TempDir(), certtest.NewCA(t), freeAddresses(3)

@@ -45,27 +45,44 @@ type Group struct {
 	err      error // set before done is closed
 }
 
-// Start starts what options describe. pages, if not nil, gets the HTTP paths that are not the
-// node's own.
+// Prepared is Options that have been checked. It can be started once.
+type Prepared struct{ plan *plan }
+
+// Prepare finds what is wrong with the options without touching a directory or a port. It reads the
+// files of secrets, which starting does not do again: a pipe can be read only once.
+func Prepare(options Options) (Prepared, error) {
+	p, err := newPlan(options)
+	return Prepared{p}, err
+}
+
+// Start starts what was prepared. pages, if not nil, gets the HTTP paths that are not the node's own.
+func (r Prepared) Start(ctx context.Context, pages http.Handler) (*Group, error) {
+	p := r.plan
+	return start(ctx, p, pages, func(index int) (net.Listener, error) { return listen("--listen", p.Listen, index, p.mayExpose()) })
+}
+
+// Start prepares and starts what options describe.
 func Start(ctx context.Context, options Options, pages http.Handler) (*Group, error) {
-	return start(ctx, options, pages, func(p *plan, index int) (net.Listener, error) {
-		return listen("--listen", p.Listen, index, p.mayExpose())
-	})
+	prepared, err := Prepare(options)
+	if err != nil {
+		return nil, err
+	}
+	return prepared.Start(ctx, pages)
 }
 
 // StartOn starts one node on a listener that it then owns.
 func StartOn(ctx context.Context, options Options, listener net.Listener) (*Group, error) {
-	return start(ctx, options, nil, func(*plan, int) (net.Listener, error) { return listener, nil })
-}
-
-// binder gives the listener of the node at an index.
-type binder func(p *plan, index int) (net.Listener, error)
-
-func start(ctx context.Context, options Options, pages http.Handler, bind binder) (*Group, error) {
 	p, err := newPlan(options)
 	if err != nil {
 		return nil, err
 	}
+	return start(ctx, p, nil, func(int) (net.Listener, error) { return listener, nil })
+}
+
+// binder gives the listener of the node at an index.
+type binder func(index int) (net.Listener, error)
+
+func start(ctx context.Context, p *plan, pages http.Handler, bind binder) (*Group, error) {
 	hostname, err := os.Hostname()
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which machine this is: %w", err)
@@ -113,7 +130,7 @@ func (g *Group) acquire(ctx context.Context, hostname string, bind binder) (err 
 		g.nodes = append(g.nodes, n)
 	}
 	for i, n := range g.nodes {
-		if n.listener, err = bind(p, i); err != nil {
+		if n.listener, err = bind(i); err != nil {
 			return err
 		}
 		n.Address = p.advertised(i, n.listener, hostname)
