@@ -126,6 +126,7 @@ lint: $(LINT)
 	$(JS) $(LINT) run --allow-parallel-runners --tests=false $(JS_PACKAGES)
 	go vet ./...
 	$(JS) go vet ./wasm/... ./internal/app/...
+	GOOS=windows go build ./server/client
 	for module in $(NESTED); do \
 		(cd $$module && ../$(LINT) run --allow-parallel-runners --build-tags compat,long ./... && go vet -tags compat,long ./...) || exit 1; done
 
