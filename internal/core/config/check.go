@@ -138,14 +138,14 @@ func (s *Setting) parseNumber(text string) (canonical, problem string) {
 		return "", "Not a number of type " + strings.ToUpper(string(s.Type))
 	case n < s.Min:
 		return "", fmt.Sprintf("Value must be at least %d", s.Min)
-	case n > s.Largest() || err != nil:
-		return "", fmt.Sprintf("Value must be no more than %d", s.Largest())
+	case n > s.largest() || err != nil:
+		return "", fmt.Sprintf("Value must be no more than %d", s.largest())
 	}
 	return strconv.FormatInt(n, 10), ""
 }
 
-// Largest is the highest value that a number may take.
-func (s *Setting) Largest() int64 {
+// largest is the highest value that a number may take.
+func (s *Setting) largest() int64 {
 	switch {
 	case s.Max != 0:
 		return s.Max

@@ -118,8 +118,8 @@ func (s *Setting) parseDouble(text string) (canonical, problem string) {
 	switch {
 	case n < float64(s.Min):
 		return "", "Value must be at least " + strconv.FormatInt(s.Min, 10)
-	case n > float64(s.Largest()):
-		return "", "Value must be no more than " + strconv.FormatInt(s.Largest(), 10)
+	case n > float64(s.largest()):
+		return "", "Value must be no more than " + strconv.FormatInt(s.largest(), 10)
 	}
 	if canonical = strings.TrimRight(strconv.FormatFloat(max(n, 0), 'f', ratioDigits, 64), "0"); strings.HasSuffix(canonical, ".") {
 		canonical += "0"

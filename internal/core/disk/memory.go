@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 )
 
-// ErrCrashed is wrapped by every use of a mount, or of its files, after its process has ended.
-var ErrCrashed = errors.New("the process that opened the disk has ended")
+// errCrashed is wrapped by every use of a mount, or of its files, after its process has ended.
+var errCrashed = errors.New("the process that opened the disk has ended")
 
 // Memory is a disk and its page cache. It is not safe for concurrent use: its host runs jobs
 // one at a time. It keeps the slices that it is given, so replicas can share their bytes.

@@ -46,7 +46,7 @@ func TestCrashKeepsTheCacheAndPowerCutLosesIt(t *testing.T) {
 	_, err := mount.Lock()
 	must(t, err, file.Append([]byte("new")))
 	m.Crash()
-	if !errors.Is(file.Append(nil), ErrCrashed) || !errors.Is(mount.Remove("a"), ErrCrashed) {
+	if !errors.Is(file.Append(nil), errCrashed) || !errors.Is(mount.Remove("a"), errCrashed) {
 		t.Fatal("the dead process can still write")
 	}
 	_, err = m.Mount().Lock()

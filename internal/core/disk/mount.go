@@ -55,7 +55,7 @@ func (m *mount) admit(op Op, name string) (injected bool, err error) {
 		err = m.disk.fault(op, name)
 	}
 	if !m.alive() {
-		return false, pathError(op, name, ErrCrashed)
+		return false, pathError(op, name, errCrashed)
 	}
 	return err != nil, pathError(op, name, err)
 }
@@ -220,7 +220,7 @@ func (m *mount) Lock() (io.Closer, error) {
 	case m.peek:
 		return nil, fs.ErrPermission
 	case !m.alive():
-		return nil, ErrCrashed
+		return nil, errCrashed
 	case m.disk.locked:
 		return nil, ErrLocked
 	}

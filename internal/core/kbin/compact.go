@@ -20,7 +20,7 @@ func (w *Writer) CompactText(v string) {
 func (r *Reader) Uvarint() int {
 	v, n := binary.Uvarint(r.data)
 	if n <= 0 || v>>31 != 0 {
-		r.data, r.err = nil, ErrMalformed
+		r.data, r.err = nil, errMalformed
 		return 0
 	}
 	r.take(n)

@@ -14,8 +14,8 @@ import (
 // MaxString is the longest string that the encoding can hold, in bytes.
 const MaxString = math.MaxInt16
 
-// ErrMalformed means that the bytes end early, or claim more than they hold.
-var ErrMalformed = errors.New("a length runs past the end of the data")
+// errMalformed means that the bytes end early, or claim more than they hold.
+var errMalformed = errors.New("a length runs past the end of the data")
 
 // Writer appends values. The zero value is empty.
 type Writer []byte
@@ -71,7 +71,7 @@ type Reader struct {
 // NewReader reads data, which the slices that it returns will share.
 func NewReader(data []byte) *Reader { return &Reader{data: data} }
 
-// Err is nil or ErrMalformed.
+// Err is nil or errMalformed.
 func (r *Reader) Err() error { return r.err }
 
 // Left is how many bytes have not been read.
@@ -79,7 +79,7 @@ func (r *Reader) Left() int { return len(r.data) }
 
 func (r *Reader) take(n int) []byte {
 	if n > len(r.data) {
-		r.data, r.err = nil, ErrMalformed
+		r.data, r.err = nil, errMalformed
 	}
 	if n < 0 || r.err != nil {
 		return nil

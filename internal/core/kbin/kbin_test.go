@@ -37,7 +37,7 @@ func TestRoundTrip(t *testing.T) {
 
 func TestEveryPrefixIsMalformed(t *testing.T) {
 	for size := range len(sample()) {
-		if r := NewReader(sample()[:size]); readsSample(r) || !errors.Is(r.Err(), ErrMalformed) {
+		if r := NewReader(sample()[:size]); readsSample(r) || !errors.Is(r.Err(), errMalformed) {
 			t.Errorf("the first %d bytes gave %v", size, r.Err())
 		}
 	}
@@ -45,7 +45,7 @@ func TestEveryPrefixIsMalformed(t *testing.T) {
 
 func TestCountCannotExceedTheData(t *testing.T) {
 	r := NewReader([]byte{0x7f, 0xff, 0xff, 0xff, 0})
-	if n := r.Count(); n != 0 || !errors.Is(r.Err(), ErrMalformed) {
+	if n := r.Count(); n != 0 || !errors.Is(r.Err(), errMalformed) {
 		t.Errorf("got %d, %v", n, r.Err())
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
 
-// MaxDeletions is how many deleted topics an image remembers. A broker that misses more
+// maxDeletions is how many deleted topics an image remembers. A broker that misses more
 // keeps the older ones' directories, which costs space but never data.
-const MaxDeletions = 10_000
+const maxDeletions = 10_000
 
 // Image is the state that a series of records gives. Only Apply changes it.
 type Image struct {
@@ -153,7 +153,7 @@ func (m *Image) deleteTopic(name *TopicName) {
 	}
 	m.deleted[name.ID] = true
 	m.deletions = append(m.deletions, name)
-	if len(m.deletions) > MaxDeletions {
+	if len(m.deletions) > maxDeletions {
 		delete(m.deleted, m.deletions[0].ID)
 		m.deletions = m.deletions[1:]
 	}

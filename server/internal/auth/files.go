@@ -40,7 +40,7 @@ func ReadUsers(path string) (*Users, error) {
 	if err != nil {
 		return nil, err
 	}
-	users, err := ParseUsers(data)
+	users, err := parseUsers(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -19,12 +19,12 @@ func FuzzUsers(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var users *Users
 		var err error
-		if fuzztest.Within(t, 1000*len(data), func() { users, err = ParseUsers(data) }); err != nil {
+		if fuzztest.Within(t, 1000*len(data), func() { users, err = parseUsers(data) }); err != nil {
 			return
 		}
 		var written bytes.Buffer
 		must(t, users.encode(&written))
-		if again, err := ParseUsers(written.Bytes()); err != nil || !reflect.DeepEqual(again, users) {
+		if again, err := parseUsers(written.Bytes()); err != nil || !reflect.DeepEqual(again, users) {
 			t.Fatalf("%s reads back as %+v, with %v", &written, again, err)
 		}
 	})

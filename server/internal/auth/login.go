@@ -15,10 +15,10 @@ import (
 const nodeName = "node:"
 
 var (
-	// ErrWrongPassword does not say which of the two is wrong, so that names cannot be tried out.
-	ErrWrongPassword = errors.New("Authentication failed: the user name or the password is wrong.")
-	// ErrNoUsers is the answer to a user's login where there is nothing to log in to.
-	ErrNoUsers = errors.New("Authentication failed: this node has no users, so connect without SASL.")
+	// errWrongPassword does not say which of the two is wrong, so that names cannot be tried out.
+	errWrongPassword = errors.New("Authentication failed: the user name or the password is wrong.")
+	// errNoUsers is the answer to a user's login where there is nothing to log in to.
+	errNoUsers = errors.New("Authentication failed: this node has no users, so connect without SASL.")
 
 	errWrongSecret   = errors.New("Authentication failed: the two nodes have different cluster secrets.")
 	errNoSecret      = errors.New("Authentication failed: this node was started without --cluster-secret-file.")
@@ -113,7 +113,7 @@ func (l *Login) plain(ctx context.Context, message string) (*Principal, error) {
 		return pace.hash(ctx, l.source, func() error {
 			// HMAC pads its key with zeros, so they would otherwise go unnoticed at a password's end.
 			if !hmac.Equal(derive(ScramSHA256, password, v.Salt, v.Iterations).StoredKey, v.StoredKey) || strings.Contains(password, "\x00") {
-				return ErrWrongPassword
+				return errWrongPassword
 			}
 			return nil
 		})
@@ -124,7 +124,7 @@ func (l *Login) plain(ctx context.Context, message string) (*Principal, error) {
 // find looks a name up. One that is nobody's gets a verifier that no password matches.
 func (l *Login) find(mechanism, name string) error {
 	if !l.authority.HasUsers() {
-		return ErrNoUsers
+		return errNoUsers
 	}
 	users := l.authority.users.Load()
 	l.verifier = verifier{Salt: sign(sha256.New, users.DecoyKey, mechanism+name)[:saltBytes], Iterations: iterations}

@@ -28,7 +28,7 @@ func TestEachMechanismTakesOnlyTheRightPassword(t *testing.T) {
 			for _, wrong := range [][2]string{{"ann", "wrong"}, {"ann", password + "!"}, {"eve", password}, {"Ann", password}, {"eve", ""}} {
 				began := time.Now()
 				p, _, err = logIn(t.Context(), a, Credentials{mechanism: mechanism, name: wrong[0], password: wrong[1]})
-				if p != nil || !errors.Is(err, ErrWrongPassword) || time.Since(began) != failureDelay {
+				if p != nil || !errors.Is(err, errWrongPassword) || time.Since(began) != failureDelay {
 					t.Errorf("%s as %q: %+v and %v after %s", mechanism, wrong, p, err, time.Since(began))
 				}
 			}
@@ -144,7 +144,7 @@ func TestGuessingIsSlowAndLocksNobodyElseOut(t *testing.T) {
 		defer cancel()
 		for range 1000 {
 			all.Go(func() {
-				if errors.Is(p.guess(ctx, "here", "ann", func() error { guesses.Add(1); return ErrWrongPassword }), ErrBusy) {
+				if errors.Is(p.guess(ctx, "here", "ann", func() error { guesses.Add(1); return errWrongPassword }), ErrBusy) {
 					busy.Add(1)
 				}
 			})
@@ -173,7 +173,7 @@ func TestHangingUpDoesNotSpeedGuessing(t *testing.T) {
 		began := time.Now()
 		for range 3*placesPerName + 1 {
 			ctx, hangUp := context.WithCancel(t.Context())
-			_ = p.guess(ctx, "here", "ann", func() error { hangUp(); return ErrWrongPassword })
+			_ = p.guess(ctx, "here", "ann", func() error { hangUp(); return errWrongPassword })
 		}
 		if took := time.Since(began); took != 3*failureDelay {
 			t.Errorf("it took %s", took)
@@ -191,7 +191,7 @@ func TestWrongPasswordsGetAQuarterOfOneCore(t *testing.T) {
 		defer cancel()
 		for range 500 {
 			all.Go(func() {
-				_ = p.hash(ctx, "here", func() error { hashed.Add(1); time.Sleep(cost); return ErrWrongPassword })
+				_ = p.hash(ctx, "here", func() error { hashed.Add(1); time.Sleep(cost); return errWrongPassword })
 			})
 		}
 		synctest.Wait()

@@ -72,7 +72,7 @@ func (c *challenge) settle(mechanism string, v verifier, message string) (string
 	transcript := c.transcript + "," + signed
 	subtle.XORBytes(proof, proof, sign(h, v.StoredKey, transcript))
 	if !hmac.Equal(digest(h, proof), v.StoredKey) {
-		return "", ErrWrongPassword
+		return "", errWrongPassword
 	}
 	return "v=" + base64.StdEncoding.EncodeToString(sign(h, v.ServerKey, transcript)), nil
 }

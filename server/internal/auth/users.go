@@ -44,8 +44,8 @@ type User struct {
 	SHA512 verifier `json:"scram_sha_512"`
 }
 
-// ParseUsers reads a users file. Its errors quote no verifier.
-func ParseUsers(data []byte) (*Users, error) {
+// parseUsers reads a users file. Its errors quote no verifier.
+func parseUsers(data []byte) (*Users, error) {
 	text, err := decodeText(data)
 	if err != nil {
 		return nil, err

@@ -65,12 +65,12 @@ func TestPasswordsThatAreRefused(t *testing.T) {
 func TestTheFileAsEditorsSaveIt(t *testing.T) {
 	data, err := os.ReadFile(usersFile(t, "read topic:a*"))
 	must(t, err)
-	want, err := ParseUsers(data)
+	want, err := parseUsers(data)
 	must(t, err)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(data)
 	must(t, err)
 	for _, variant := range [][]byte{wide, []byte("\uFEFF\r\n" + strings.ReplaceAll(string(data), "\n", " \r\n"))} {
-		if got, err := ParseUsers(variant); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := parseUsers(variant); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%.40q reads as %+v, with %v", variant, got, err)
 		}
 	}
@@ -89,7 +89,7 @@ func TestTheFileAsEditorsSaveIt(t *testing.T) {
 		{`"stored_key": "`, `"stored_key": "AAAA`, "missing or incomplete"},
 		{`"users": [`, `"users": [null,`, "null"},
 	} {
-		_, err := ParseUsers(bytes.Replace(data, []byte(c.old), []byte(c.new), 1))
+		_, err := parseUsers(bytes.Replace(data, []byte(c.old), []byte(c.new), 1))
 		if contains(t, err, c.want); regexp.MustCompile(`[\w+/]{30}`).MatchString(fmt.Sprint(err)) {
 			t.Errorf("a key is in %q", err)
 		}

@@ -19,8 +19,8 @@ import (
 
 const (
 	mostBrokers = 9
-	// MostPartitions is about what a browser's tab can hold.
-	MostPartitions = 5000
+	// mostPartitions is about what a browser's tab can hold.
+	mostPartitions = 5000
 	// mostConsumers leaves room among a lab's 64 clients for the operator's own.
 	mostConsumers = 48
 	// mostNames bounds a list in a gap.
@@ -124,7 +124,7 @@ func (w *writer) cluster() {
 }
 
 func (w *writer) topics() {
-	room := MostPartitions
+	room := mostPartitions
 	var omitted, uneven, moving, unread []string
 	// The internal topics come first, as they decide which broker coordinates each group.
 	var internal, others []survey.Topic
@@ -140,7 +140,7 @@ func (w *writer) topics() {
 		switch {
 		case len(placement) > room && t.Name == w.Topic && room > 0:
 			placement = placement[:room]
-			w.gap(words.GapCutTopic, MostPartitions, t.Name, room)
+			w.gap(words.GapCutTopic, mostPartitions, t.Name, room)
 		case len(placement) > room:
 			omitted = append(omitted, t.Name)
 			continue
@@ -158,7 +158,7 @@ func (w *writer) topics() {
 		}
 		w.run(append([]string{"kafka-topics.sh", "--create", "--topic=" + t.Name, "--replica-assignment", assignment}, w.topicSettings(t)...)...)
 	}
-	w.gapOf(words.GapPartitions, omitted, MostPartitions)
+	w.gapOf(words.GapPartitions, omitted, mostPartitions)
 	w.gapOf(words.GapUneven, uneven)
 	w.gapOf(words.GapMoving, moving)
 	w.gapOf(words.GapTopicSetup, unread)

@@ -107,7 +107,7 @@ func TestWhatALabCannotCopyIsNamedAndTheRestStillRuns(t *testing.T) {
 	s := cluster(5, 1, 2, 3, 4, 5, 6, 7, 8, 101, 102, 103)
 	s.Settings[2] = config.Layers{Static: config.Values{"durability": "kafka"}}.DescribeBroker()
 	s.topic("far", ids{103, 1, 101}, ids{102, 103, 2}).Settings.Overrides = []proto.ConfigValue{{Name: "leader.replication.throttled.replicas", Value: "0:103"}}
-	s.topic("huge", slices.Repeat([]ids{{1}}, MostPartitions)...)
+	s.topic("huge", slices.Repeat([]ids{{1}}, mostPartitions)...)
 	moving := &s.topic("moving", ids{4, 1}).Placement[0]
 	moving.Adding, moving.Removing = ids{4}, ids{1}
 	s.topic("uneven", ids{1, 2}, ids{3}).Settings = nil

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// RowsPerPage is how many records a page lists, and RowBytes how much of each key and value.
-	RowsPerPage = 50
-	RowBytes    = 400
+	// rowsPerPage is how many records a page lists, and rowBytes how much of each key and value.
+	rowsPerPage = 50
+	rowBytes    = 400
 	// MostStrands is how many partitions one page can interleave.
 	MostStrands = 100
 
@@ -68,7 +68,7 @@ func (s *Surveyor) Browse(ctx context.Context, c *Cluster, search Search) Found 
 		p := &search.Partitions[i]
 		start := min(Log(p).Start, p.HighWatermark)
 		at := min(max(search.At[i], start), p.HighWatermark)
-		strands[i] = strand{p: p, at: at, fetched: at, limit: p.HighWatermark, stretch: int64(max(2, RowsPerPage/len(strands)))}
+		strands[i] = strand{p: p, at: at, fetched: at, limit: p.HighWatermark, stretch: int64(max(2, rowsPerPage/len(strands)))}
 		if b.backward {
 			strands[i].limit = start
 		}
@@ -77,7 +77,7 @@ func (s *Surveyor) Browse(ctx context.Context, c *Cluster, search Search) Found 
 		}
 	}
 	each(len(strands), func(i int) { b.refill(ctx, &strands[i]) })
-	for len(found.Rows) < RowsPerPage {
+	for len(found.Rows) < rowsPerPage {
 		next := b.earliest(strands)
 		if next == nil {
 			break
@@ -86,7 +86,7 @@ func (s *Surveyor) Browse(ctx context.Context, c *Cluster, search Search) Found 
 			found.Rows = append(found.Rows, row.Row)
 		}
 		if b.use(next); len(next.ahead) == 0 && next.fetched != next.limit {
-			if len(found.Rows) == RowsPerPage || b.spent() {
+			if len(found.Rows) == rowsPerPage || b.spent() {
 				break
 			}
 			b.refill(ctx, next)
@@ -170,5 +170,5 @@ func (b browsing) judge(row Row) candidate {
 	if row.Marker || len(b.text) > 0 && !contains(row.Key) && !contains(row.Value) && !slices.ContainsFunc(row.Headers, inHeader) {
 		return candidate{Row: row.cut(0)}
 	}
-	return candidate{row.cut(RowBytes), true}
+	return candidate{row.cut(rowBytes), true}
 }

@@ -17,7 +17,7 @@ type Cluster struct {
 	Brokers, Controllers []Node  // by id
 	Topics               []Topic // by name
 	Groups               []view.Group
-	// Coordinators has every group, also those past MostGroups, which Groups leaves out.
+	// Coordinators has every group, also those past mostGroups, which Groups leaves out.
 	Coordinators map[string]proto.NodeID
 	// Defaults are the settings that were changed for the whole cluster while it ran. They are
 	// nil if they could not be read.

@@ -11,8 +11,8 @@ import (
 	"github.com/glasslog/glasslog/internal/core/view"
 )
 
-// MostGroups is how many groups a survey describes: the first by name.
-const MostGroups = 500
+// mostGroups is how many groups a survey describes: the first by name.
+const mostGroups = 500
 
 func surveyGroups(ctx context.Context, via *client, c *Cluster) ([]view.Group, map[string]proto.NodeID) {
 	coordinators := map[string]proto.NodeID{}
@@ -36,7 +36,7 @@ func surveyGroups(ctx context.Context, via *client, c *Cluster) ([]view.Group, m
 		}
 	})
 	names := slices.Sorted(maps.Keys(coordinators))
-	groups := make([]view.Group, min(len(names), MostGroups))
+	groups := make([]view.Group, min(len(names), mostGroups))
 	each(len(groups), func(i int) {
 		groups[i], _ = describeGroup(ctx, via, c.Broker(coordinators[names[i]]), names[i]) // it has just moved or gone
 	})

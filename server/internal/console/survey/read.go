@@ -15,8 +15,8 @@ import (
 const (
 	leastFetch = 16 << 10
 	mostFetch  = 1 << 20
-	// MostBytesRead and MostRecordsRead bound the work for one page, which then says where to go on.
-	MostBytesRead   = 32 << 20
+	// mostBytesRead and MostRecordsRead bound the work for one page, which then says where to go on.
+	mostBytesRead   = 32 << 20
 	MostRecordsRead = 100_000
 )
 
@@ -51,7 +51,7 @@ type reader struct {
 func (s *Surveyor) reader(c *Cluster) *reader { return &reader{via: s.client, cluster: c} }
 
 func (r *reader) spent() bool {
-	return r.bytes.Load() >= MostBytesRead || r.records.Load() >= MostRecordsRead
+	return r.bytes.Load() >= mostBytesRead || r.records.Load() >= MostRecordsRead
 }
 
 // recordBytes estimates the size of a partition's records.
