@@ -77,4 +77,7 @@ type Span struct {
 	File File
 	Pos  int64
 	Len  int
+	// Volatile says that the range may yet be cut and overwritten. A read of it then fails, but a
+	// kernel that was only told where it lies would send the new bytes: so it must be copied.
+	Volatile bool
 }

@@ -2,6 +2,7 @@ package log
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -285,16 +286,16 @@ func (r *recovery) syncKept() error {
 // rewrite writes what lies beyond the recovery point once more. After a failed write-back the
 // kernel shows pages that the device never got, and no fsync would send them again.
 func (r *recovery) rewrite(s snapshot, from int64) error {
-	const step = 4 << 20
+	const step = 1 << 20
 	if !r.pointFound || slices.Contains(r.damaged, s.base) {
 		return nil
 	}
 	for ; from < s.end.pos; from += step {
-		data, err := s.file.Bytes(from, int(min(step, s.end.pos-from)))
-		if err == nil {
+		var err error
+		unread := s.file.Lend(from, int(min(step, s.end.pos-from)), func(data []byte) {
 			err = r.fs.Overwrite(r.segmentName(s.base), from, data)
-		}
-		if err != nil {
+		})
+		if err = cmp.Or(unread, err); err != nil {
 			return err
 		}
 	}

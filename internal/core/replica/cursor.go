@@ -144,14 +144,10 @@ func (c *cursor) tell(maxBytes int, budget *Budget, response *proto.ReplicaFetch
 			r.sending.count(result.Batches.Span.Len, inSync)
 			c.awaitThrottle()
 		}
-		switch span := result.Batches.Span; {
-		case span.Len == 0 && c.urgent():
+		if result.Batches.Len() == 0 && c.urgent() {
 			c.notify() // the reply is full: this partition goes early in the next
-		case span.Len > 0 && next > r.highWatermark:
-			// Uncommitted bytes could be cut and overwritten before a host got to send them.
-			bytes, err := span.File.Bytes(span.Pos, span.Len)
-			result.Batches, result.Status = proto.Batches{Bytes: bytes}, r.readStatus(r.leading, err)
 		}
+		result.Batches.Span.Volatile = next > r.highWatermark
 		add(proto.ReplicaFetchResult{FetchResult: result, CleanedEverywhere: r.cleanedEverywhere()})
 	})
 }

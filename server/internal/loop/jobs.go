@@ -8,7 +8,7 @@ import (
 
 // Each kind of job has workers of its own, so that recovery or a slow reader never makes a
 // write wait for its fsync.
-var workersByKind = [...]int{host.JobSync: 16, host.JobRead: 8, host.JobMaintain: 4, host.JobScrub: 1}
+var workersByKind = [...]int{host.JobSync: 16, host.JobRead: 8, host.JobMaintain: 16, host.JobScrub: 1}
 
 // pool is a queue of jobs. Its workers exist only while there is work.
 type pool struct {

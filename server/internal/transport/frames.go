@@ -7,6 +7,7 @@ package transport
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ const (
 	chunkBytes = 1 << 20
 	// A span below this is cheaper to copy along with its header than to send on its own.
 	minSendfileBytes = 16 << 10
+	// A span that must be copied goes in steps that stay in a core's cache.
+	copyBytes = 256 << 10
 )
 
 // violation is a fault of the peer that ends its connection, and that it should be told of.
@@ -172,29 +175,39 @@ func (w *frameWriter) borrow(p []byte) {
 
 func (w *frameWriter) writeSpan(span disk.Span) error {
 	sender, direct := span.File.(rangeSender)
-	direct = direct && span.Len >= minSendfileBytes
-	for span.Len > 0 {
-		n := min(span.Len, chunkBytes)
-		if direct || len(w.buffer) >= bufferBytes {
+	switch {
+	case span.Len == 0:
+		return nil
+	case span.Len < minSendfileBytes:
+		if len(w.buffer) >= bufferBytes {
 			if err := w.flush(); err != nil {
 				return err
 			}
 		}
-		if direct {
-			w.extendDeadline()
-			if err := sender.SendTo(w.socket, span.Pos, n); err != nil {
-				return err
-			}
-		} else {
-			data, err := span.File.Bytes(span.Pos, n)
-			if err != nil {
-				return err
-			}
-			w.buffer = append(w.buffer, data...)
-		}
-		span.Pos, span.Len = span.Pos+int64(n), span.Len-n
+		return span.File.Lend(span.Pos, span.Len, func(data []byte) { w.buffer = append(w.buffer, data...) })
+	case span.Volatile || !direct:
+		return inSteps(span, copyBytes, func(pos int64, n int) (err error) {
+			unread := span.File.Lend(pos, n, func(data []byte) {
+				w.borrow(data)
+				err = w.flush()
+			})
+			return cmp.Or(unread, err)
+		})
 	}
-	return nil
+	if err := w.flush(); err != nil {
+		return err
+	}
+	return inSteps(span, chunkBytes, func(pos int64, n int) error {
+		w.extendDeadline()
+		return sender.SendTo(w.socket, pos, n)
+	})
+}
+
+func inSteps(span disk.Span, step int, send func(pos int64, n int) error) (err error) {
+	for done := 0; done < span.Len && err == nil; done += step {
+		err = send(span.Pos+int64(done), min(step, span.Len-done))
+	}
+	return err
 }
 
 func (w *frameWriter) flush() error {
