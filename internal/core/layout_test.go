@@ -18,7 +18,7 @@ const module = "github.com/glasslog/glasslog"
 // layout lists the parts of the module from the top down. A package belongs to the longest name
 // that it lies under, and may import its own part and those on later rows.
 var layout = [][]string{
-	{"wasm", "server/cmd", "internal/e2e", "examples", "compat", "internal/pack", "internal/fuzztest"},
+	{"wasm", "server/cmd", "internal/e2e", "examples", "compat", "bench", "internal/pack", "internal/fuzztest"},
 	{"static", "lessons"}, // only a main may embed these, or the wasm would hold itself
 	{"server"},
 	{"internal/site", "internal/api", "internal/swarm"},

@@ -221,3 +221,16 @@ func BenchmarkMemory(b *testing.B) {
 	verdict(b, most < mostMB && p.text("#scrollback .failure") == "", "memory: %d simulated minutes take %.0f MB (under %d), of which the wasm's is %.0f MB; they ran in %s",
 		*minutes, most, mostMB, wasm, time.Since(began).Round(time.Second))
 }
+
+func BenchmarkIdleHour(b *testing.B) {
+	const hours, mostMs = 3, 2000
+	p, _ := benchPage(b)
+	p.run("kafka-topics.sh --create --topic t --partitions 3") // so that each broker fetches from both others
+	var times []int64
+	for range hours {
+		began := time.Now()
+		p.run("lab wait 1h")
+		times = append(times, time.Since(began).Milliseconds())
+	}
+	verdict(b, slices.Max(times) <= mostMs, "idle hour: %d in a row, each typed into the terminal, took %v ms (at most %d)", hours, times, mostMs)
+}

@@ -29,6 +29,7 @@ var cold = []string{
 	"encoding/csv", "encoding/base64", "encoding/hex", "github.com/golang/snappy", "github.com/google/uuid", "html", "path/...", "unicode",
 	"encoding/binary", "internal/reflectlite", "container/list",
 	"./internal/core/host", "./internal/core/kbin", "./internal/codec", "./internal/properties", "strconv", "unique", "math/rand/...",
+	"internal/poll", "internal/strconv", "internal/fmtsort", "internal/sync", "internal/bisect", "internal/godebug", "vendor/...", "sort", "bytes", "strings", "errors",
 }
 
 // smallCode turns off what trades size for speed: inlining, defers written out at each return, and

@@ -17,9 +17,6 @@ type Builder struct {
 	maxTimestamp  int64
 }
 
-// Count is the number of records added.
-func (b *Builder) Count() int { return b.count }
-
 // Size is the size of the batch so far, uncompressed and with its header.
 func (b *Builder) Size() int { return max(len(b.buf), HeaderSize) }
 

@@ -43,7 +43,7 @@ func TakeCensus(s *Set) Census {
 func (c *Census) addLeader(r *Replica) {
 	state := r.state
 	c.Leading++
-	if len(state.ISR) < len(state.Replicas)-len(state.Adding) {
+	if slices.ContainsFunc(state.Replicas, func(id proto.NodeID) bool { return !r.inISR(id) && !slices.Contains(state.Adding, id) }) {
 		c.UnderReplicated++
 	}
 	if r.BelowMinISR() {

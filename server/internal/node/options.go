@@ -65,12 +65,6 @@ type plan struct {
 	authority          *auth.Authority
 }
 
-// Check finds what is wrong with the options without touching a directory or a port.
-func (o Options) Check() error {
-	_, err := newPlan(o)
-	return err
-}
-
 func newPlan(options Options) (*plan, error) {
 	p := &plan{Options: options}
 	if p.DataDir == "" {
