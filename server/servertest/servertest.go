@@ -103,8 +103,8 @@ func (c *Cluster) Stop(id int) {
 	c.end(id, (*node.Group).Close)
 }
 
-// Kill ends a broker as a crash would. Its partitions move once its session has expired, which
-// takes broker.session.timeout.ms: 3 s unless set.
+// Kill ends a broker as a crash would. Its partitions move in about a second or, if
+// broker.session.timeout.ms is set, after that time.
 func (c *Cluster) Kill(id int) {
 	c.t.Helper()
 	c.end(id, (*node.Group).Kill)

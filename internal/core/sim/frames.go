@@ -14,7 +14,7 @@ import (
 
 // Version names this engine in share links. It goes up with each release that plays some
 // script differently.
-const Version = 2
+const Version = 3
 
 // The bounds of a recording. They hold however long the run is, unless two frames exceed them.
 const (
