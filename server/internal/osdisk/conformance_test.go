@@ -58,6 +58,10 @@ func (f fixture) wantText(file disk.File, want string) {
 	if f.must(err); string(got) != want {
 		f.Fatalf("the file holds %q, want %q", got, want)
 	}
+	lent := "nothing"
+	if f.must(file.Lend(0, len(want), func(data []byte) { lent = string(data) })); lent != want {
+		f.Fatalf("the file lends %q, want %q", lent, want)
+	}
 }
 
 func (f fixture) wantFile(name, want string) {
@@ -108,6 +112,7 @@ func conformData(f fixture) {
 	}
 	f.wantError(second(file.ReadAt(p, 99)), io.EOF)
 	f.wantError(second(file.Bytes(9, 3)), io.ErrUnexpectedEOF)
+	f.wantError(file.Lend(9, 3, nil), io.ErrUnexpectedEOF)
 	f.wantError(second(file.Bytes(-1, 1)), io.ErrUnexpectedEOF)
 	f.wantError(file.Truncate(12), fs.ErrInvalid)
 	held, err := file.Bytes(0, 5)
@@ -180,7 +185,7 @@ func conformClosed(f fixture) {
 	file := f.create("a", "x")
 	f.must(errors.Join(file.Close(), file.Close()))
 	for _, err := range []error{
-		file.Append([]byte("y")), file.Sync(), file.Truncate(0), second(file.Bytes(0, 1)), second(file.ReadAt(make([]byte, 1), 0)),
+		file.Append([]byte("y")), file.Sync(), file.Truncate(0), file.Lend(0, 1, nil), second(file.Bytes(0, 1)), second(file.ReadAt(make([]byte, 1), 0)),
 	} {
 		f.wantError(err, fs.ErrClosed)
 	}
