@@ -32,7 +32,7 @@ const referenceIntro = `# Settings
 
 <!-- Generated from internal/core/config by: go test ./internal/core/config -update -->
 
-Names and defaults are Kafka 4.1's unless a row says otherwise. A setting is honoured or refused by
+Names and defaults are Kafka 4.1's unless a row says otherwise; a server has [shorter timers](server.md#a-cluster). A setting is honoured or refused by
 name; the few that cannot matter are accepted and listed as having no effect. Stray spaces, and the
 case of booleans and choices, make no difference. A time above 100 years means never.
 
@@ -79,7 +79,7 @@ func writeHonoured(page *strings.Builder, scope Scope) {
 		cells := []string{"`" + s.Name + "`", s.Accepts(), defaultText(s)}
 		switch scope {
 		case TopicScope:
-			cells = append(cells, "`"+s.Counterpart+"`")
+			cells = append(cells, strings.ReplaceAll("`"+s.Counterpart+"`", "``", ""))
 		case StaticScope:
 			cells = append(cells, map[Scope]string{readOnly: "restart", clusterWide: "cluster", perBroker: "broker"}[s.Scope])
 		}

@@ -133,7 +133,7 @@ var brokerEntries = []Setting{
 	},
 	{
 		Name: "broker.probe.after.ms", Scope: readOnly, Type: Int, Unit: ms, Default: "0", Min: 0,
-		Help:   "The controller connects to a broker that has been silent for this long, and fences it at once if that fails; 0 means never. Not a Kafka setting.",
+		Help:   "The controller connects to a broker that has been silent for this long, and fences it at once if that is refused; 0 means never. Not a Kafka setting.",
 		broker: func(b *Broker, v value) { b.ProbeAfter = v.duration() },
 	},
 	{

@@ -35,7 +35,7 @@ func (c *Controller) probeIfSilent(id proto.NodeID, s *session) {
 		}
 		s.probe.link = host.NewLink(c.env, c.state.image.Broker(id).Address)
 		s.probe.link.Call(&proto.ReplicaLogsRequest{}, settings.SessionTimeout, func(_ proto.Response, err error) {
-			if _, denied := errors.AsType[*proto.Error](err); err == nil || denied || errors.Is(err, host.ErrTimeout) {
+			if !errors.Is(err, host.ErrRefused) { // any other failure may be the controller's own
 				c.probeIfSilent(id, s)
 				return
 			}

@@ -7,12 +7,16 @@
 package host
 
 import (
+	"errors"
 	"math/rand/v2"
 	"time"
 
 	"github.com/glasslog/glasslog/internal/core/event"
 	"github.com/glasslog/glasslog/internal/core/proto"
 )
+
+// ErrRefused is wrapped by the error of a connection whose machine answered that nothing listens there.
+var ErrRefused = errors.New("refused")
 
 // Time is nanoseconds since the Unix epoch. It never goes back within a process.
 type Time int64

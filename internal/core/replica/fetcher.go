@@ -170,8 +170,14 @@ func (f *fetcher) received(response *proto.ReplicaFetchResponse, err error) {
 	f.fetching = false
 	if err != nil {
 		f.disconnect() // the leader may come back at another address
+		// A reply breaks off if one of its partitions is cut or deleted meanwhile, which should
+		// not hold up the others. So only a session that never worked is followed by a pause.
+		pause := f.set.settings.ReplicaFetchBackoff
+		if f.sequence > 1 {
+			pause = 0
+		}
 		f.startSession()
-		f.sendAfter(f.set.settings.ReplicaFetchBackoff)
+		f.sendAfter(pause)
 		return
 	}
 	for i := range response.Partitions {

@@ -31,7 +31,7 @@
 "glasslog does not support racks yet": "glasslog 暂不支持机架"
 "A server closes a connection that has had no request under way for this long. The lab closes none.": "连接上这么久没有请求，服务器就关闭它。实验环境不会关闭空闲连接。"
 "The controller fences a broker that has been silent for this long.": "broker 这么久没有心跳，controller 就把它标记为不可用（fenced）。"
-"The controller connects to a broker that has been silent for this long, and fences it at once if that fails; 0 means never. Not a Kafka setting.": "broker 这么久没有心跳，controller 就主动连接它；连接失败则立即把它标记为不可用（fenced）。0 表示从不探测。这不是 Kafka 的配置项。"
+"The controller connects to a broker that has been silent for this long, and fences it at once if that is refused; 0 means never. Not a Kafka setting.": "broker 这么久没有心跳，controller 就主动连接它；连接被拒绝则立即把它标记为不可用（fenced）。0 表示从不探测。这不是 Kafka 的配置项。"
 "Hand leaderships over before stopping.": "停机前先把 leader 身份移交出去。"
 "A controller that hears from no leader for one to two times this long stands for election.": "controller 在此值的一到两倍时间内没有收到 leader 的消息，就会发起选举。"
 "How long a node waits for a controller's answer.": "节点等待 controller 响应的时长。"

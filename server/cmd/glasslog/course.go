@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/glasslog/glasslog/internal/site"
+	"github.com/glasslog/glasslog/server/internal/console"
 	"github.com/glasslog/glasslog/server/internal/node"
 	"github.com/glasslog/glasslog/static"
 )
@@ -22,18 +23,37 @@ func hasCourse() bool {
 	return err == nil
 }
 
-// courseHandler renders the course when it is first asked for, which takes longer than starting
-// a broker. It works without the course too: its pages then say how to get it.
-func courseHandler() http.Handler {
-	load := sync.OnceValues(func() (http.Handler, error) { return handlerOf("") })
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		pages, err := load()
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
-		pages.ServeHTTP(w, r)
-	})
+// lazyCourse renders the course when it or the console is first asked for, which takes longer
+// than starting a broker. It works without the course too: its pages then say how to get it.
+type lazyCourse func() (http.Handler, error)
+
+var _ console.Course = lazyCourse(nil)
+
+func courseHandler() lazyCourse {
+	return sync.OnceValues(func() (http.Handler, error) { return handlerOf("") })
+}
+
+func (load lazyCourse) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	pages, err := load()
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	pages.ServeHTTP(w, r)
+}
+
+func (load lazyCourse) Asset(name string) (address string) {
+	if pages, err := load(); err == nil {
+		address = pages.(console.Course).Asset(name)
+	}
+	return address
+}
+
+func (load lazyCourse) Lesson(id, language string) (address, title string) {
+	if pages, err := load(); err == nil {
+		address, title = pages.(console.Course).Lesson(id, language)
+	}
+	return address, title
 }
 
 // handlerOf serves the lessons in a folder or, without one, the course's own.

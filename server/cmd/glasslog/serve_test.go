@@ -73,7 +73,7 @@ func TestNodeOutlastsBadCallersAndASecondProcess(t *testing.T) {
 	start(t, "serve", "--data", dir, "--listen", address).expectExit(1, "the data directory is in use by another process")
 	start(t, "serve", "--data", t.TempDir(), "--listen", address).expectExit(1, "pick another port with --listen")
 
-	for path, want := range map[string]string{"/healthz": "ok", "/readyz": "ready", "/": "<html"} {
+	for path, want := range map[string]string{"/healthz": "ok", "/readyz": "ready", "/": "<html", "/console": `.css"`} {
 		status, body := get(t, web+path)
 		if status != http.StatusOK || !strings.Contains(body, want) {
 			t.Errorf("%s: %d %.100s", path, status, body)

@@ -187,7 +187,9 @@ func (p *plan) checkSettings() (err error) {
 
 		"controller.quorum.election.timeout.ms": defaultElectionMs,
 	}
-	if !sessionChosen { // whoever sets a session has said how long to wait for a broker
+	// Whoever sets a session has said how long to wait for a broker. A lone node has nobody to
+	// take over, and may advertise an address that only its clients can reach.
+	if alone := len(p.Peers) == 0 && p.Brokers <= 1; !sessionChosen && !alone {
 		static["broker.probe.after.ms"] = strconv.FormatInt((heartbeat + probeMargin).Milliseconds(), 10)
 	}
 	maps.Copy(static, p.static)

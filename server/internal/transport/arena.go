@@ -3,6 +3,7 @@ package transport
 import (
 	"bytes"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 )
@@ -15,11 +16,9 @@ const (
 	minLoanBytes = 16 << 10
 )
 
-var (
-	// The collector does not count this, and the system gives it pages only as they are used.
-	arenaSpace  [arenaBytes]byte
-	sharedArena = &arena{space: arenaSpace[:]}
-)
+var sharedArena = sync.OnceValue(func() *arena {
+	return &arena{space: outsideHeap(int(min(arenaBytes, debug.SetMemoryLimit(-1)/16)))}
+})
 
 type arena struct {
 	space []byte

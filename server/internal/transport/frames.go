@@ -69,7 +69,7 @@ func (r *frameReader) next() (frame []byte, lent *loan, err error) {
 		}
 		var larger []byte
 		if grown == size && size >= minLoanBytes && r.mayBorrow != nil && r.mayBorrow() {
-			lent = sharedArena.borrow(size)
+			lent = sharedArena().borrow(size)
 		}
 		if lent != nil {
 			larger = lent.bytes

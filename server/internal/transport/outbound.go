@@ -8,8 +8,10 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
+	"github.com/glasslog/glasslog/internal/core/host"
 	"github.com/glasslog/glasslog/internal/core/proto"
 	"github.com/glasslog/glasslog/server/internal/auth"
 	"github.com/glasslog/glasslog/server/internal/wire"
@@ -25,6 +27,11 @@ const (
 )
 
 var errClosed = errors.New("the connection was closed")
+
+// refusedDial is a dial's error that also counts as host.ErrRefused.
+type refusedDial struct{ error }
+
+func (r refusedDial) Unwrap() []error { return []error{r.error, host.ErrRefused} }
 
 // Outbound is a connection to a node. It is a host.Conn: Send and Close belong to the loop.
 type Outbound struct {
@@ -131,7 +138,9 @@ func (c *Outbound) carry() error {
 	setup, cancel := context.WithTimeout(c.ctx, dialTimeout)
 	defer cancel()
 	socket, err := new(net.Dialer).DialContext(setup, "tcp", c.address)
-	if err != nil {
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return refusedDial{err}
+	} else if err != nil {
 		return err
 	}
 	defer socket.Close()

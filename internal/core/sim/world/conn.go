@@ -1,6 +1,7 @@
 package world
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/glasslog/glasslog/internal/core/host"
@@ -63,7 +64,7 @@ func (p *Process) Dial(address string, broken func(error)) host.Conn {
 	p.conns = append(p.conns, c)
 	target := p.world.addresses[address]
 	if target == nil {
-		p.After(0, func() { c.fail("no such host") })
+		p.After(0, func() { c.fail(errors.New("no such host")) })
 		return c
 	}
 	c.out, c.back = p.world.link(p.machine, target), p.world.link(target, p.machine)
@@ -123,9 +124,9 @@ func (c *conn) hangUp() {
 	}
 }
 
-func (c *conn) fail(why string) {
+func (c *conn) fail(why error) {
 	if c.closeClient() {
-		c.broken(fmt.Errorf("connection to %s: %s", c.address, why))
+		c.broken(fmt.Errorf("connection to %s: %w", c.address, why))
 	}
 }
 
@@ -153,11 +154,11 @@ func (c *conn) arrive(l *link, p *packet) {
 		}
 	case reset:
 		if c.clientOpen {
-			c.client.receive(func() { c.fail("closed by the other side") })
+			c.client.receive(func() { c.fail(errors.New("closed by the other side")) })
 		}
 	case refusal:
 		if c.clientOpen {
-			c.client.receive(func() { c.fail("refused") })
+			c.client.receive(func() { c.fail(host.ErrRefused) })
 		}
 	}
 }
