@@ -10,6 +10,7 @@ var (
 	p99Alone     = &column{"p99 alone, ms", 2}
 	p99Crowded   = &column{"p99 beside 1,000 connections, ms", 2}
 	p99BesideOld = &column{"p99 beside a cold read, ms", 2}
+	p99BesideRaw = &column{"p99 beside a plain program that reads as much, ms", 2}
 	diskRate     = &column{"Read from disk meanwhile, MB/s", 0}
 )
 
@@ -20,7 +21,7 @@ var neighbours = &scenario{
 	systems: []string{"glasslog-kafka-1"},
 	suits:   func(s system) bool { return glasslogWithFranz(s) && s.nodes == 1 },
 	measure: measureNeighbours,
-	columns: []*column{p99Alone, p99Crowded, p99BesideOld, diskRate},
+	columns: []*column{p99Alone, p99Crowded, p99BesideOld, diskRate, p99BesideRaw},
 	targets: []target{
 		{of: p99Crowded, over: &base{of: p99Alone}, bound: 2},
 		{of: p99BesideOld, over: &base{of: p99Alone}, bound: 2},
@@ -58,25 +59,33 @@ func measureNeighbours(t *trial) (figures, error) {
 	}
 	idlers.kill()
 
-	if err := startColdReader(t, c); err != nil {
+	old := uniqueTopic()
+	reader, err := startColdReader(t, c, old)
+	if err == nil {
+		measured[diskRate], err = diskRateDuring(t.counted[0], func() error { return measure(p99BesideOld) })
+	}
+	if err != nil {
 		return nil, err
 	}
-	measured[diskRate], err = diskRateDuring(t.counted[0], func() error { return measure(p99BesideOld) })
-	return measured, err
+	reader.kill()
+
+	// This shows what the read costs a client even if the broker has no part in it.
+	if _, err := t.startRole("file-reader", old, c.dataDir(0), fmt.Sprint(measured[diskRate])); err != nil {
+		return nil, err
+	}
+	return measured, measure(p99BesideRaw)
 }
 
-func startColdReader(t *trial, c *cluster) error {
-	old := uniqueTopic()
-	l, err := t.startLoad(c, old, loadStyle{})
+func startColdReader(t *trial, c *cluster, topic string) (*actor, error) {
+	l, err := t.startLoad(c, topic, loadStyle{})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := l.pass(t.records); err != nil {
-		return err
+		return nil, err
 	}
 	l.stop()
-	_, err = t.startRole("cold-reader", c.seeds[0], old, c.dataDir(0), fmt.Sprint(t.records))
-	return err
+	return t.startRole("cold-reader", c.seeds[0], topic, c.dataDir(0), fmt.Sprint(t.records))
 }
 
 // diskRateDuring shows that a read was cold: it counts what came from the device, not from the page cache.

@@ -25,6 +25,8 @@ func playRole(role string, args []string) error {
 		return keepIdlers(args[0], args[1])
 	case "cold-reader":
 		return readCold(args[0], args[1], args[2], args[3])
+	case "file-reader":
+		return readFiles(args[0], args[1], args[2])
 	}
 	return fmt.Errorf("there is no role %q", role)
 }

@@ -116,7 +116,11 @@ func (p *Producer) encode(b *batch) bool {
 	if b.encoded != nil {
 		return true
 	}
-	encoded, err := b.builder.Build(p.config.Compression, p.options.Codecs)
+	build := b.builder.Build
+	if p.config.Idempotent {
+		build = b.builder.Draft // which is signed before it is sent
+	}
+	encoded, err := build(p.config.Compression, p.options.Codecs)
 	if err != nil {
 		b.lastCode = proto.UnsupportedCompressionType
 		p.giveUp(b, event.DeliveryRefused, failure(b.lastCode, "%s", err))

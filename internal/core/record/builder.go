@@ -35,8 +35,11 @@ func (b *Builder) Reserve(size int) {
 
 // Add copies r into the batch.
 func (b *Builder) Add(r Record) {
+	if size := b.SizeWith(r); size > cap(b.buf) {
+		b.Reserve(max(size, 2*cap(b.buf))) // append would copy a large batch five times over
+	}
 	if b.count == 0 {
-		b.buf = slices.Grow(b.buf, b.SizeWith(r))[:HeaderSize]
+		b.buf = b.buf[:HeaderSize]
 		b.baseTimestamp, b.maxTimestamp = r.Timestamp, r.Timestamp
 	}
 	buf := binary.AppendVarint(b.buf, int64(b.recordSize(&r)))
@@ -59,6 +62,15 @@ func (b *Builder) Add(r Record) {
 // Build returns the batch, with base offset 0 and no leader epoch or producer,
 // and leaves the builder empty. Codecs may be nil if c is None.
 func (b *Builder) Build(c Compression, codecs Codecs) (Batch, error) {
+	batch, err := b.Draft(c, codecs)
+	if err == nil {
+		batch.SetProducer(NoProducer, NoSequence, false)
+	}
+	return batch, err
+}
+
+// Draft is Build without the CRC, for a caller that goes on to SetProducer.
+func (b *Builder) Draft(c Compression, codecs Codecs) (Batch, error) {
 	if b.count == 0 {
 		return nil, fmt.Errorf("%w: it has no records", ErrInvalid)
 	}
@@ -77,7 +89,7 @@ func (b *Builder) Build(c Compression, codecs Codecs) (Batch, error) {
 	batch.put64(atBaseTimestamp, b.baseTimestamp)
 	batch.put64(atMaxTimestamp, b.maxTimestamp)
 	batch.put32(atCount, int32(b.count))
-	batch.SetProducer(NoProducer, NoSequence, false)
+	batch.putProducer(NoProducer, NoSequence, false)
 	*b = Builder{}
 	return slices.Clip(batch), nil
 }

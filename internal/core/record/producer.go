@@ -31,6 +31,11 @@ func (b Batch) Producer() Producer {
 
 // SetProducer says who wrote a whole batch, in place, and renews its CRC.
 func (b Batch) SetProducer(p Producer, baseSequence int32, transactional bool) {
+	b.putProducer(p, baseSequence, transactional)
+	b.put32(atCRC, int32(b.checksum()))
+}
+
+func (b Batch) putProducer(p Producer, baseSequence int32, transactional bool) {
 	attributes := b.int16At(atAttributes) &^ transactionalBit
 	if transactional {
 		attributes |= transactionalBit
@@ -39,7 +44,6 @@ func (b Batch) SetProducer(p Producer, baseSequence int32, transactional bool) {
 	b.put64(atProducerID, int64(p.ID))
 	b.put16(atProducerEpoch, int16(p.Epoch))
 	b.put32(atBaseSequence, baseSequence)
-	b.put32(atCRC, int32(b.checksum()))
 }
 
 // Marker is the end of a transaction in one partition.
