@@ -19,6 +19,9 @@ type pool struct {
 
 // Go runs work on a worker, and then done on the loop.
 func (l *Loop) Go(kind host.JobKind, work func() error, done func(error)) {
+	if kind == host.JobRead && l.turn != nil {
+		done = l.prolong(l.turn, done)
+	}
 	p := &l.pools[kind]
 	p.mutex.Lock()
 	defer p.mutex.Unlock()

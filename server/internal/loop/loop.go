@@ -1,8 +1,8 @@
 // Package loop runs the engine's state machines on real time, threads and sockets.
 //
 // A Loop is a host.Env and a host.Driver. One goroutine runs every callback, one at a time.
-// Post, Await, AwaitUnless, Close, Done and Err are for other goroutines; all else is for
-// code that the loop is running. The queue of inputs has no bound of its own: whatever
+// Post, PostTurn, Await, AwaitUnless, Close, Done and Err are for other goroutines; all else
+// is for code that the loop is running. The queue of inputs has no bound of its own: whatever
 // posts to it must limit what it has outstanding.
 package loop
 
@@ -45,6 +45,7 @@ type Loop struct {
 	timers      timerHeap
 	timersSet   uint64
 	pools       [len(workersByKind)]pool
+	turn        *turn // that the current input belongs to, if any
 
 	wake    chan struct{}
 	done    chan struct{}

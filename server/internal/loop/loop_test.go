@@ -160,3 +160,21 @@ func TestCloseLeavesNoGoroutine(t *testing.T) {
 		}
 	}
 }
+
+func TestATurnLastsUntilItsReadsAreDone(t *testing.T) {
+	l, steps, release := start(t), make(chan string, 3), make(chan struct{})
+	defer close(release)
+	idle := func() error { return nil }
+	l.PostTurn(func() {
+		l.Go(host.JobSync, func() error { <-release; return nil }, func(error) {})
+		l.Go(host.JobRead, idle, func(error) {
+			steps <- "first read"
+			l.Go(host.JobRead, idle, func(error) { steps <- "second read" })
+		})
+	}, func() { steps <- "over" })
+	for _, want := range []string{"first read", "second read", "over"} {
+		if got := <-steps; got != want {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	}
+}

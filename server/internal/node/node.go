@@ -75,7 +75,7 @@ func (n *node) start(p *plan, controllers []proto.Node, hostname string) {
 }
 
 func (n *node) serving(m *machine) transport.Machine {
-	return transport.Machine{Handler: n.watch.metrics.Measure(n.witness.answering(m)), Post: m.loop.Post}
+	return transport.Machine{Handler: n.watch.metrics.Measure(n.witness.answering(m)), Post: m.loop.Post, PostTurn: m.loop.PostTurn}
 }
 
 func (n *node) emit(e event.Event) {

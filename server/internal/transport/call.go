@@ -106,11 +106,11 @@ func (x *call) dispatch() error {
 	return nil
 }
 
-// handleInTurn waits until the loop has taken the call up. A small request can cost the loop much,
-// so a caller that has sent a hundred gets no more turns than one that has sent one.
+// handleInTurn waits until the call has had its turn. A small request can cost the loop and the disk
+// much, so a caller that has sent a hundred gets no more turns than one that has sent one.
 func (x *call) handleInTurn(machine Machine, allowed host.Call) {
 	taken := make(chan struct{})
-	if !machine.Post(func() { machine.Handler.Handle(allowed); close(taken) }) {
+	if !machine.PostTurn(func() { machine.Handler.Handle(allowed) }, func() { close(taken) }) {
 		x.Hangup()
 		return
 	}

@@ -22,6 +22,8 @@ const acceptBackoff = 100 * time.Millisecond
 type Machine struct {
 	Handler host.Handler
 	Post    func(func()) bool
+	// PostTurn also calls over, once the input has run and what it reads from disk has been read.
+	PostTurn func(input, over func()) bool
 }
 
 // Options configures a Server.

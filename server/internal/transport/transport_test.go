@@ -48,7 +48,11 @@ func newRigUnder(t *testing.T, authority *auth.Authority, adjust func(*Limits)) 
 		adjust(&limits)
 	}
 	r.server = Serve(listener, Options{
-		Broker: Machine{Handler: r, Post: func(input func()) bool { input(); return true }},
+		Broker: Machine{
+			Handler:  r,
+			Post:     func(input func()) bool { input(); return true },
+			PostTurn: func(input, over func()) bool { input(); over(); return true },
+		},
 		Codecs: codec.All, Limits: limits, Authority: authority,
 		Warn: func(message string, args ...any) { r.warnings <- fmt.Sprintln(message, args) },
 	})
