@@ -10,7 +10,7 @@ var (
 var latency = &scenario{
 	name:    "latency",
 	title:   "From when a send was due until it is confirmed, at 20,000 records/s",
-	rounds:  3,
+	rounds:  7, // one stall of the machine decides a round's tail
 	systems: []string{"jetstream-3", "glasslog-kafka-3", "glasslog-safe-3", givenKafka},
 	suits:   func(s system) bool { return s.kind != limitKind },
 	measure: measureLatency,

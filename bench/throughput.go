@@ -15,7 +15,7 @@ var (
 var throughput = &scenario{
 	name:    "throughput",
 	title:   "Produce and consume",
-	rounds:  3,
+	rounds:  5,
 	systems: systemNames(),
 	suits:   func(system) bool { return true },
 	measure: measureThroughput,
